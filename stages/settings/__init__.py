@@ -1,0 +1,1 @@
+"""`params.yaml` as frozen, typed objects. Nothing here imports a numerical library."""

@@ -1,0 +1,1 @@
+"""The installed launcher. Everything else lives in the workspace."""
