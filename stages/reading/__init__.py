@@ -1,0 +1,1 @@
+"""The one reader of table files, shared by `inspect`, `ingest`, `add` and `predict`."""
