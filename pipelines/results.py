@@ -1,0 +1,64 @@
+"""Each experiment's score beside its baseline, for a terminal or as Markdown."""
+
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from pipelines.workspace import PARAMS, ROOT
+from stages.errors import UserError
+from stages.settings.params import read_params
+from stages.storage import layout
+
+HEADINGS = ("Experiment", "Metric", "Test", "Baseline", "Naive rule")
+
+
+@dataclass(frozen=True)
+class Score:
+    metric: str
+    validation: float
+    test: float
+    baseline: float
+    rule: str
+
+
+def read_scores(name: str) -> Score | None:
+    """The experiment's leading metric, which is the first in its file. None before its first build."""
+    path = layout.REPORTS / name / "metrics.json"
+    if not (ROOT / path).exists():
+        return None
+    try:
+        metrics = json.loads((ROOT / path).read_bytes())
+        metric = next(iter(metrics["test"]))
+        validation, test, baseline = (metrics[group][metric] for group in ("validation", "test", "baseline"))
+        return Score(metric, validation, test, baseline, metrics["baseline"]["rule"])
+    except (ValueError, KeyError) as error:
+        raise UserError(f"{path} is damaged or has a merge conflict; `dvc repro` writes it again") from error
+
+
+def print_results(stale: Collection[str], names: Collection[str] | None = None) -> None:
+    table = Table(*HEADINGS, "State", box=box.SIMPLE_HEAD, show_edge=False)
+    for name in read_params(PARAMS)["experiments"] if names is None else names:
+        table.add_row(*_cells(name), "[yellow]stale[/]" if name in stale else "[green]fresh[/]")
+    console = Console()
+    if not console.is_terminal:
+        console.width = 1000  # A pipe gets whole names.
+    console.print(table)
+
+
+def markdown_results(names: Collection[str], previous: Mapping[str, Score | None] | None = None) -> str:
+    rows = [list(HEADINGS), ["---"] * len(HEADINGS), *map(_cells, names)]
+    if previous is not None:
+        before = [f"{score.test:.4g}" if (score := previous.get(name)) else "-" for name in names]
+        for row, cell in zip(rows, ["Previous test", "---", *before], strict=True):
+            row.insert(3, cell)
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _cells(name: str) -> list[str]:
+    if score := read_scores(name):
+        return [name, score.metric, f"{score.test:.4g}", f"{score.baseline:.4g}", score.rule]
+    return [name, "-", "-", "-", "-"]

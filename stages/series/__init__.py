@@ -1,0 +1,1 @@
+"""What is known about a series from its times alone."""

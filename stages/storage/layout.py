@@ -1,0 +1,16 @@
+"""Paths from the workspace's root. `dvc.yaml` names the same ones."""
+
+from pathlib import Path
+
+PARAMS = Path("params.yaml")
+INGESTED = Path("data/ingested")
+NORMALIZED = Path("data/normalized")
+WINDOWS = Path("data/windows")
+MODELS = Path("models")
+REPORTS = Path("reports")
+LOGS = Path("logs")
+
+SCRATCH = Path(".tensorrail")
+STAGING = SCRATCH / "staging"
+CHECKPOINTS = SCRATCH / "checkpoints"
+DOWNLOADS = SCRATCH / "downloads"
