@@ -1,0 +1,1 @@
+"""The networks: built from the `model` section, and all that prediction needs."""

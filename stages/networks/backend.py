@@ -1,0 +1,73 @@
+"""TensorFlow and Keras, set up to be quiet and to give the same bytes on any number of cores.
+
+Import them from here alone: most of these settings have no effect once TensorFlow is loaded.
+"""
+
+import gc
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+__all__ = ["GPU", "THREADS", "keras", "tf"]
+
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+THREADS = int(os.environ.get("TENSORRAIL_THREADS") or _CORES)
+
+# Keras and TensorFlow load these if they can, for features we don't use: a quarter of the import time.
+_UNUSED = ("matplotlib", "pandas", "scipy", "sklearn", "jax", "IPython", "fsspec")
+
+
+@contextmanager
+def _stderr_only_on_failure() -> Iterator[None]:
+    """The native libraries write to the descriptor before they read their log level."""
+    sys.stderr.flush()
+    original = os.dup(2)
+    with tempfile.TemporaryFile() as held:
+        os.dup2(held.fileno(), 2)
+        try:
+            yield
+        except BaseException:
+            held.seek(0)
+            os.write(original, held.read())
+            raise
+        finally:
+            sys.stderr.flush()
+            os.dup2(original, 2)
+            os.close(original)
+
+
+@contextmanager
+def _quick_import() -> Iterator[None]:
+    """Hide the unused packages, and spare the collector from walking modules that live for ever."""
+    hidden = [name for name in _UNUSED if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        for name in hidden:
+            del sys.modules[name]
+
+
+os.environ["KERAS_BACKEND"] = "tensorflow"
+os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1"
+os.environ["ENABLE_RUNTIME_UPTIME_TELEMETRY"] = "0"
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # Errors still arrive, as exceptions.
+os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # Parallel stages share the GPU.
+
+with _stderr_only_on_failure(), _quick_import():
+    import keras
+    import tensorflow as tf
+
+    GPU = bool(tf.config.list_physical_devices("GPU"))
+
+# An operation that is split among threads adds its terms in an order that depends on their number.
+# So each operation gets one thread, and the cores are used by running operations side by side.
+tf.config.threading.set_intra_op_parallelism_threads(1)
+tf.config.threading.set_inter_op_parallelism_threads(THREADS)
+tf.config.experimental.enable_op_determinism()
+tf.get_logger().setLevel("ERROR")

@@ -1,0 +1,37 @@
+"""The one kind of model: a stack of named layers."""
+
+from collections.abc import Sequence
+
+from stages.networks.backend import keras, tf
+from stages.networks.dropout import Dropout, scramble
+from stages.networks.recurrent import RecurrentLayer
+
+
+class Network(keras.Model):
+    """Dropout is on only when a call is given a `key`, a uint32 scalar that decides the masks.
+
+    Attributes:
+        shapes: The shape of one case before the first layer, and after each.
+    """
+
+    def __init__(self, stack: Sequence[keras.Layer], input_shape: tuple[int, ...]) -> None:
+        super().__init__(name="network")
+        self.stack = list(stack)
+        shapes = [input_shape]
+        for layer in stack:
+            layer.build((None, *shapes[-1]))
+            shapes.append(tuple(layer.compute_output_shape((None, *shapes[-1]))[1:]))
+        self.shapes = tuple(shapes)
+        self.built = True
+
+    def call(self, inputs: tf.Tensor, key: tf.Tensor | None = None) -> tf.Tensor:
+        return self.layer_outputs(inputs, key)[-1]
+
+    def layer_outputs(self, inputs: tf.Tensor, key: tf.Tensor | None = None) -> list[tf.Tensor]:
+        outputs = [tf.ensure_shape(inputs, (None, *self.shapes[0]))]
+        for place, layer in enumerate(self.stack):
+            if key is not None and isinstance(layer, Dropout | RecurrentLayer):
+                outputs.append(layer(outputs[-1], key=scramble(key + place)))
+            else:
+                outputs.append(layer(outputs[-1]))
+        return outputs[1:]

@@ -1,0 +1,72 @@
+"""Keras's update rules and constants, over one vector that holds all the weights.
+
+Keras's own optimizers update each weight apart, which takes longer than the rest of a small network's step.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from stages.networks.backend import tf
+from stages.settings.train import Train
+
+EPSILON = 1e-7
+Slots = tuple[tf.Tensor, ...]
+Move = tuple[tf.Tensor, Slots]
+
+
+class Optimizer(NamedTuple):
+    """`move(gradient, slots, rate, step, settings)` gives what to subtract from the weights, and new slots."""
+
+    move: Callable[[tf.Tensor, Slots, tf.Tensor, tf.Tensor, Train], Move]
+    first_slots: tuple[float, ...]
+
+
+def _sgd(gradient: tf.Tensor, slots: Slots, rate: tf.Tensor, step: tf.Tensor, settings: Train) -> Move:
+    return rate * gradient, ()
+
+
+def _momentum(gradient: tf.Tensor, slots: Slots, rate: tf.Tensor, step: tf.Tensor, settings: Train) -> Move:
+    velocity = settings.momentum * slots[0] + rate * gradient
+    return velocity, (velocity,)
+
+
+def _adagrad(gradient: tf.Tensor, slots: Slots, rate: tf.Tensor, step: tf.Tensor, settings: Train) -> Move:
+    squares = slots[0] + tf.square(gradient)
+    return rate * gradient / tf.sqrt(squares + EPSILON), (squares,)
+
+
+def _adadelta(gradient: tf.Tensor, slots: Slots, rate: tf.Tensor, step: tf.Tensor, settings: Train) -> Move:
+    squares = _blend(slots[0], tf.square(gradient), 0.95)
+    change = gradient * tf.sqrt(slots[1] + EPSILON) / tf.sqrt(squares + EPSILON)
+    return rate * change, (squares, _blend(slots[1], tf.square(change), 0.95))
+
+
+def _rmsprop(gradient: tf.Tensor, slots: Slots, rate: tf.Tensor, step: tf.Tensor, settings: Train) -> Move:
+    squares = _blend(slots[0], tf.square(gradient), 0.9)
+    return rate * gradient / tf.sqrt(squares + EPSILON), (squares,)
+
+
+def _adam(gradient: tf.Tensor, slots: Slots, rate: tf.Tensor, step: tf.Tensor, settings: Train) -> Move:
+    mean = _blend(slots[0], gradient, 0.9)
+    squares = _blend(slots[1], tf.square(gradient), 0.999)
+    unbiased_rate = rate * tf.sqrt(1 - 0.999 ** (step + 1)) / (1 - 0.9 ** (step + 1))
+    return unbiased_rate * mean / (tf.sqrt(squares) + EPSILON), (mean, squares)
+
+
+OPTIMIZERS = {
+    "sgd": Optimizer(_sgd, ()),
+    "momentum": Optimizer(_momentum, (0.0,)),
+    "adagrad": Optimizer(_adagrad, (0.1,)),
+    "adadelta": Optimizer(_adadelta, (0.0, 0.0)),
+    "rmsprop": Optimizer(_rmsprop, (0.0,)),
+    "adam": Optimizer(_adam, (0.0, 0.0)),
+}
+
+
+def moving_average(average: tf.Tensor, weights: tf.Tensor, decay: float, step: tf.Tensor) -> tf.Tensor:
+    """The decay starts low, so that the random first weights are soon forgotten."""
+    return _blend(average, weights, tf.minimum(decay, (1 + step) / (10 + step)))
+
+
+def _blend(old: tf.Tensor, new: tf.Tensor, decay: float | tf.Tensor) -> tf.Tensor:
+    return old + (1 - decay) * (new - old)
