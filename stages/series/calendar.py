@@ -1,6 +1,7 @@
 """The rhythm of a series: its step, the times when it rests, and so its future times.
 
 Dates are float seconds since 1970 here, so that dated and numbered series share one code path.
+`stages.series.inference` works a calendar out from the times.
 """
 
 from typing import Literal
@@ -121,10 +122,3 @@ def day_keys(times: np.ndarray) -> np.ndarray:
     month = months.astype(int) % 12
     weekday = 100 * month + 10 * (days.astype(int) % 7)
     return np.stack([100 * month + day, 10_000 + weekday + day // 7, 20_000 + weekday + left // 7])
-
-
-def infer_calendar(times: np.ndarray, groups: np.ndarray | None = None) -> Calendar:
-    """The calendar of datetime64 or numeric times that are sorted within each group."""
-    from stages.series.inference import infer
-
-    return infer(times, groups)
