@@ -1,0 +1,1 @@
+"""The Prefect flows. Enter a server from `pipelines.orchestration.server` before importing one."""

@@ -1,0 +1,35 @@
+"""How long each stage is likely to take."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from dvc.stage import Stage
+
+from pipelines.workspace import STATE
+
+FILE = STATE / "durations.json"
+BYTES_A_SECOND = 1e6
+
+
+def expected_seconds(graph: Mapping[Stage, list[Stage]]) -> dict[str, float]:
+    """Each stage's last time here. For one that never ran, a guess from the size of its data."""
+    sizes: dict[Stage, int] = {}
+    for stage, upstream in graph.items():
+        inputs = [dep.meta.size or _size(Path(dep.fs_path)) for dep in stage.deps]
+        sizes[stage] = max([0, *inputs, *(sizes[other] for other in upstream)])
+    return {stage.addressing: 1 + size / BYTES_A_SECOND for stage, size in sizes.items()} | _remembered()
+
+
+def remember_seconds(name: str, seconds: float) -> None:
+    partial = FILE.with_suffix(".partial")
+    partial.write_text(json.dumps(_remembered() | {name: seconds}))
+    partial.replace(FILE)
+
+
+def _remembered() -> dict[str, float]:
+    return json.loads(FILE.read_text()) if FILE.exists() else {}
+
+
+def _size(path: Path) -> int:
+    return sum(file.stat().st_size for file in (path, *path.glob("*")) if file.is_file())

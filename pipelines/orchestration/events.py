@@ -1,0 +1,23 @@
+"""What the builder process tells its parent, as one line of JSON each."""
+
+import json
+from typing import Literal, NamedTuple
+
+Kind = Literal["waiting", "planned", "started", "line", "done", "cached", "failed", "skipped", "finished"]
+ENDINGS = ("done", "cached", "failed", "skipped")
+LAST_STAGE = "evaluate@"  # With an experiment's name, the stage that completes it.
+
+
+class Event(NamedTuple):
+    """Every stage is first `planned`, with the stages it reads from, and then reaches one of `ENDINGS`.
+
+    `waiting` and `finished` name no stage. The text of `finished` is the error, if one ended the build.
+    """
+
+    kind: Kind
+    stage: str = ""
+    text: str = ""
+    upstream: tuple[str, ...] = ()
+
+    def send(self) -> None:
+        print(json.dumps(self), flush=True)
