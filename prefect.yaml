@@ -20,4 +20,4 @@ definitions:
 
 deployments:
   - <<: *in_this_workspace
-    entrypoint: pipelines/flows/build.py:build_flow
+    entrypoint: pipelines.flows.build.build_flow

@@ -10,14 +10,13 @@ from prefect.states import Completed, Failed, State
 from pydantic import Field, PositiveInt
 
 from pipelines.flows.report import report
-from pipelines.flows.stages import follow_stages
+from pipelines.flows.tasks import follow_stages
 from pipelines.orchestration.build import chosen_experiments, sole_run, start_build
 from pipelines.orchestration.job import RETRY_DELAYS_SECONDS
 from pipelines.orchestration.record import record_experiment
-from pipelines.orchestration.refresh import refresh, url_sources
+from pipelines.orchestration.refresh import FileSource, refresh, url_sources
 from pipelines.results import Score, read_scores
 from stages.errors import UserError
-from stages.settings.dataset import FileSource
 
 
 def _offer_names(schema: dict[str, Any]) -> None:

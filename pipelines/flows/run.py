@@ -6,7 +6,7 @@ from prefect import flow
 from prefect.states import State
 
 from pipelines.flows.report import report
-from pipelines.flows.stages import follow_stages
+from pipelines.flows.tasks import follow_stages
 from pipelines.orchestration.build import Build
 
 

@@ -27,7 +27,7 @@ def deployed() -> Iterator[subprocess.Popen[str]]:
     with get_client(sync_client=True) as client, suppress(ObjectAlreadyExists):
         client.create_work_pool(WorkPoolCreate(name=name, type="process", base_job_template=template))
     # Before the worker starts, or an overdue run could look for a moved workspace in its old place.
-    call("prefect", "--no-prompt", "deploy", "--all")
+    call("python", "-m", "prefect", "--no-prompt", "deploy", "--all")
     command = [
         sys.executable,
         "-m",

@@ -18,7 +18,7 @@ class LockFile:
     """Keeps each entry as text. Existing entries stay in place, and new ones follow in `order`."""
 
     def __init__(self, order: Sequence[str]) -> None:
-        content = {"schema": "2.0"} | (load_yaml(FILE) if FILE.exists() else {})
+        content: dict[str, Any] = {"schema": "2.0"} | (load_yaml(FILE) if FILE.exists() else {})
         entries = {name: _as_text(name, entry) for name, entry in content.pop("stages", {}).items()}
         self._entries = entries | {name: "" for name in order if name not in entries}
         self._header = dumps_yaml(content)

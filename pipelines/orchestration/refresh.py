@@ -9,9 +9,11 @@ from pathlib import Path
 from pipelines.graph import locked_repo, private_locks
 from pipelines.workspace import PARAMS, ROOT, STATE
 from stages.errors import UserError
-from stages.settings.dataset import FileSource
+from stages.settings.dataset import SeriesSource, TableSource
 from stages.settings.params import parse_dataset, parse_experiment, read_params
 from stages.sources.download import download
+
+FileSource = TableSource | SeriesSource
 
 
 def url_sources(experiments: Sequence[str]) -> dict[str, FileSource]:

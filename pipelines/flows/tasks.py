@@ -27,7 +27,7 @@ def follow_stages(build: Build) -> None:
             if event.stage not in queues:
                 queues[event.stage] = SimpleQueue()
                 upstream = [tasks[name] for name in build.upstream[event.stage]]
-                tasks[event.stage] = stage_task.submit(event.stage, wait_for=upstream)
+                tasks[event.stage] = stage_task.submit(event.stage, wait_for=upstream, return_state=False)
             queues[event.stage].put(event)
     finally:
         for queue in queues.values():
