@@ -1,8 +1,120 @@
 # The only definition of the graph. A new dataset or experiment needs no edit here.
 #
-# Each command repeats its settings. The stage reads them from params.yaml, but DVC records params only
-# after a stage ends: the copy in the command keeps a stage stale when they were edited while it ran.
-vars:
-  - code:
-      errors: stages/errors.py
-stages: {}
+# Each command repeats its settings. A stage reads them from params.yaml, but DVC records params only
+# after the stage ends: the copy in the command keeps it stale if they were edited while it ran.
+stages:
+  ingest:
+    foreach: ${datasets}
+    do:
+      cmd: python -m stages.ingest '${key}' ${item.source}
+      params:
+        - datasets.${key}.source
+      deps:
+        - ${item.source.path}
+        - stages/ingest.py
+        - stages/reading
+        - stages/sources
+        - stages/__init__.py
+        - stages/errors.py
+        - stages/runner.py
+        - stages/series
+        - stages/settings
+        - stages/storage
+      outs:
+        - data/ingested/${key}
+
+  normalize:
+    foreach: ${datasets}
+    do:
+      cmd: python -m stages.normalize '${key}' ${item.split} ${item.normalize}
+      params:
+        - datasets.${key}.split
+        - datasets.${key}.normalize
+      deps:
+        - data/ingested/${key}
+        - stages/normalize.py
+        - stages/preparation
+        - stages/__init__.py
+        - stages/errors.py
+        - stages/runner.py
+        - stages/series
+        - stages/settings
+        - stages/storage
+      outs:
+        - data/normalized/${key}
+
+  window:
+    foreach: ${experiments}
+    do:
+      cmd: python -m stages.window '${key}' ${item.window}
+      params:
+        - experiments.${key}.window
+      deps:
+        - data/normalized/${item.dataset}
+        - stages/window.py
+        - stages/cases
+        - stages/__init__.py
+        - stages/errors.py
+        - stages/runner.py
+        - stages/series
+        - stages/settings
+        - stages/storage
+      outs:
+        - data/windows/${key}
+
+  train:
+    foreach: ${experiments}
+    do:
+      cmd: python -m stages.train '${key}' ${item.model} ${item.train}
+      params:
+        - experiments.${key}.model
+        - experiments.${key}.train
+      deps:
+        - data/normalized/${item.dataset}
+        - data/windows/${key}
+        - stages/train.py
+        - stages/cases
+        - stages/learning.py
+        - stages/networks
+        - stages/tasks
+        - stages/training
+        - stages/__init__.py
+        - stages/errors.py
+        - stages/runner.py
+        - stages/series
+        - stages/settings
+        - stages/storage
+      outs:
+        - models/${key}
+
+  evaluate:
+    foreach: ${experiments}
+    do:
+      cmd: python -m stages.evaluate '${key}' ${item.evaluate}
+      params:
+        - experiments.${key}.evaluate
+      deps:
+        - data/normalized/${item.dataset}
+        - data/windows/${key}
+        - models/${key}
+        - stages/evaluate.py
+        - stages/networks
+        - stages/reading/__init__.py
+        - stages/reading/writing.py
+        - stages/reports
+        - stages/scoring
+        - stages/tasks
+        - stages/__init__.py
+        - stages/errors.py
+        - stages/runner.py
+        - stages/series
+        - stages/settings
+        - stages/storage
+      outs:
+        - reports/${key}/forecast.csv
+        - reports/${key}/tables
+      plots:
+        - reports/${key}/plots
+      metrics:
+        - reports/${key}/metrics.json:
+            cache: false

@@ -98,7 +98,9 @@ def run_stage(stage: str, work: Callable[[Run], None]) -> NoReturn:
 
 
 def _code() -> list[Path]:
-    modules = [module for name, module in list(sys.modules.items()) if name.split(".")[0] in ("stages", "__main__")]
+    modules = [
+        module for name, module in list(sys.modules.items()) if name.split(".")[0] in ("stages", "__main__")
+    ]
     return sorted(Path(module.__file__) for module in modules if module.__file__)
 
 

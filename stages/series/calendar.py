@@ -31,7 +31,9 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
             return f"steps of {self.step:g}"
         if self.unit == "month":
             period = {1: "month", 3: "quarter", 12: "year"}.get(int(self.step), f"{self.step:g}-month")
-            return f"{period} {MONTH_DAYS[self.month_day]}" if isinstance(self.month_day, str) else f"{period}ly"
+            return (
+                f"{period} {MONTH_DAYS[self.month_day]}" if isinstance(self.month_day, str) else f"{period}ly"
+            )
         if self.closed and self.step == DAY:
             return "trading days"
         names: dict[float, str] = {MINUTE: "every minute", HOUR: "hourly", DAY: "daily", WEEK: "weekly"}
@@ -77,21 +79,24 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
         months = as_dates(times).astype("M8[M]") + np.asarray(steps * self.step).astype("m8[M]")
         return as_numbers(day_in_month(months, self.month_day)) + times % DAY
 
-    def advance(self, times: np.ndarray) -> np.ndarray:
-        """The next time after each at which the series has a value."""
+    def future(self, times: np.ndarray, steps: int) -> np.ndarray:
+        """The times that follow each, [times, steps]."""
         if not self.closed:
-            return self.shift(times, 1)
+            return self.shift(times[:, None], np.arange(1, steps + 1))
+        return np.stack([times := self._next_open(times) for _ in range(steps)], axis=1)
+
+    def show(self, times: np.ndarray) -> np.ndarray:
+        """Times as users see them: dates, or step numbers without rounding noise."""
+        return np.round(times, 9) if self.unit == "number" else as_dates(times)
+
+    def _next_open(self, times: np.ndarray) -> np.ndarray:
         slots, slot = self._open_slots(), times % WEEK // self.step
         following = np.append(slots, slots[0] + WEEK / self.step)[np.searchsorted(slots, slot, side="right")]
         later = times + (following - slot) * self.step
         resting = np.isin(day_keys(later), self.holidays).any(axis=0)
         if resting.any():
-            later[resting] = self.advance(later[resting])
+            later[resting] = self._next_open(later[resting])
         return later
-
-    def show(self, times: np.ndarray) -> np.ndarray:
-        """Times as users see them: dates, or step numbers without rounding noise."""
-        return np.round(times, 9) if self.unit == "number" else as_dates(times)
 
     def _open_slots(self) -> np.ndarray:
         return np.setdiff1d(np.arange(int(WEEK / self.step)), self.closed)
@@ -106,7 +111,10 @@ def as_dates(seconds: np.ndarray) -> np.ndarray:
 
 
 def day_in_month(months: np.ndarray, day: int | str) -> np.ndarray:
-    first, last = months.astype("M8[D]"), (months + np.timedelta64(1, "M")).astype("M8[D]") - np.timedelta64(1, "D")
+    first, last = (
+        months.astype("M8[D]"),
+        (months + np.timedelta64(1, "M")).astype("M8[D]") - np.timedelta64(1, "D"),
+    )
     if isinstance(day, int):
         return np.minimum(first + np.timedelta64(day - 1, "D"), last)
     if day == "first_weekday":

@@ -11,9 +11,12 @@ class Window(Section):
     length: Count = Field(20, gt=1, le=10_000, description="How many past steps the model sees.")
     horizon: Count = Field(1, le=10_000, description="How many steps it forecasts at once, and is scored on.")
     targets: Literal["last_step", "every_step"] = Field(
-        "last_step", description="`every_step` trains a recurrent model to forecast from each step of a window."
+        "last_step",
+        description="`every_step` trains a recurrent model to forecast from each step of a window.",
     )
-    season: Count = Field(1, description="Steps in a season. The model learns the change since one season ago.")
+    season: Count = Field(
+        1, description="Steps in a season. The model learns the change since one season ago."
+    )
     calendar: bool = Field(False, description="Add the time of day, week and year as inputs.")
 
     @model_validator(mode="after")

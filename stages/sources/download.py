@@ -22,7 +22,9 @@ def download(url: str, destination: Path) -> None:
         with partial.open("rb") as file:
             start = file.read(1024).lstrip().lower()
         if not start or start.startswith((b"<!doctype html", b"<html", b"<head", b"<body")):
-            raise UserError(f"download of {url} gave {'an HTML page' if start else 'nothing'} instead of data")
+            raise UserError(
+                f"download of {url} gave {'an HTML page' if start else 'nothing'} instead of data"
+            )
         partial.replace(destination)
     except requests.exceptions.ChunkedEncodingError as error:
         raise UserError(f"download of {url} was cut off") from error

@@ -59,7 +59,7 @@ class Dataset(Folder):
         or [rows, height, width, channels] uint8.
     targets: [rows] numbers or class codes. NaN marks a gap in a series.
     parts: [rows] of Part. Before the split, all are TRAIN but a source's own test rows.
-    places: [rows] each row's line in its file, or its position among the images.
+    lines: [rows] for a table file, each row's line in it.
     times, groups: [rows] for a series, sorted by group and then time.
     """
 
@@ -67,9 +67,13 @@ class Dataset(Folder):
     values: np.ndarray
     targets: np.ndarray
     parts: np.ndarray
-    places: np.ndarray | None = None
+    lines: np.ndarray | None = None
     times: np.ndarray | None = None
     groups: np.ndarray | None = None
+
+    def places(self, rows: np.ndarray) -> np.ndarray:
+        """How a user finds those rows: by line in the file, or else counting from 1."""
+        return rows + 1 if self.lines is None else self.lines[rows]
 
     def timeline(self) -> tuple[Calendar, np.ndarray, np.ndarray]:
         """A series' calendar, times and groups."""

@@ -1,0 +1,1 @@
+"""Which cases an experiment has, and which losses suit them. Nothing here needs TensorFlow."""

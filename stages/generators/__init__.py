@@ -1,0 +1,1 @@
+"""Synthetic data. Each file has `generate(rows, noise, random)`, which returns named columns."""

@@ -1,0 +1,1 @@
+"""Splitting, scaling and the search for leaks."""

@@ -1,0 +1,25 @@
+"""The learning curves."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
+
+from stages.reports.style import ACTUAL, BASELINE, MODEL, figure
+from stages.tasks.card import Card
+
+
+def learning_curves(card: Card) -> Figure:
+    curves = card.curves
+    drawing, (axes,) = figure()
+    axes.plot(curves.steps, curves.train_loss, color=MODEL, label="training")
+    axes.plot(curves.steps, curves.validation_loss, color=BASELINE, label="validation")
+    if curves.kept_step != curves.steps[-1]:
+        axes.axvline(curves.kept_step, color=ACTUAL, linestyle=":", label="weights kept")
+    losses = np.array(curves.train_loss + curves.validation_loss)
+    if np.nanmax(losses) > 30 * np.nanmin(losses) > 0:
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter(NullFormatter())
+    axes.set(title="Learning curves", xlabel="step", ylabel=f"{card.loss.replace('_', ' ')} loss, as trained")
+    axes.legend(loc="upper right")
+    return drawing

@@ -1,0 +1,1 @@
+"""Scores and naive baselines. Nothing here draws."""

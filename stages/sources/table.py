@@ -1,0 +1,76 @@
+"""Cases from a file with one in each row."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from stages.errors import UserError
+from stages.reading.table import find_column, header, read_table
+from stages.settings.dataset import TableSource
+from stages.sources.columns import table_dataset
+from stages.storage.dataset import Dataset
+
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index|key|no|number)\W*$)|[a-z]I[dD]$|编号$|序号$")
+
+
+def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Dataset:
+    names = header(path, source)
+    target = find_column(source.target, names)
+    left_out = {target, *(find_column(name, names) for name in source.exclude)}
+    wanted = dict.fromkeys(find_column(name, names) for name in source.features or names)
+    table = read_table(path, source, [*(name for name in wanted if name not in left_out), target])
+    for line in table.notes:
+        note(line)
+    frame = table.frame
+    if unlabelled := int(frame[target].isna().sum()):
+        note(f"Dropped {unlabelled:,} rows with no {target!r}.")
+        frame = frame[frame[target].notna()]
+    if frame.empty:
+        raise UserError(f"{path} has no row with a value for {target!r}")
+    inputs = {}
+    for name in frame.columns[:-1]:
+        if not source.features and (reason := why_useless(name, frame[name])):
+            note(f"Left out {name!r}: {reason}.")
+        elif frame[name].dtype.kind == "M":
+            raise UserError(
+                f"source.features: {name!r} holds dates; to forecast, use a source of kind `series`"
+            )
+        else:
+            inputs[name] = frame[name]
+    if not inputs:
+        raise UserError(f"{path} has no column to predict {target!r} from; name some in source.features")
+    task = _task(source, frame[target])
+    return table_dataset(
+        inputs, frame[target], frame.index.to_numpy(), task=task, target=target, reading=table.reading
+    )
+
+
+def why_useless(name: str, column: pd.Series) -> str | None:
+    """Why a column cannot help with new rows, if so. An ID can even leak, in a file sorted by its target."""
+    known = column.dropna()
+    if known.empty:
+        return "it is empty"
+    if known.dtype.kind == "M":
+        return "it holds dates"
+    if known.dtype.kind != "f":
+        return "it is an ID or free text" if known.nunique() > max(0.5 * len(known), 20) else None
+    if (known % 1).any():
+        return None
+    if ID_NAME.search(name) and known.nunique() > 0.9 * len(known):
+        return "it is an ID"
+    counts_rows = len(known) > 20 and np.ptp(known.to_numpy()) < 1.1 * len(known) and known.is_unique
+    return "it numbers the rows" if counts_rows else None
+
+
+def _task(source: TableSource, target: pd.Series) -> str:
+    if target.dtype.kind == "M":
+        raise UserError(f"source.target: {source.target!r} holds dates, which cannot be predicted")
+    numeric = target.dtype.kind == "f"
+    if source.task == "regression" and not numeric:
+        raise UserError(
+            f"source.task: regression needs numbers, but {source.target!r} holds {target.iloc[0]!r}"
+        )
+    return source.task or ("regression" if numeric and target.nunique() > 2 else "classification")

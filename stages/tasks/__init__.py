@@ -1,0 +1,1 @@
+"""What differs between regression, classification and forecasting once TensorFlow is involved."""

@@ -1,0 +1,115 @@
+"""A real workspace, small enough to build in a test."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from ruamel.yaml import YAML
+
+ROOT = Path(__file__).resolve().parents[1]
+COPIED = ("stages", "pipelines", "dvc.yaml", "prefect.yaml", "prefect.toml", ".gitignore", ".dvcignore")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+# Two experiments that train in an instant.
+PARAMS = """\
+datasets:
+  line:
+    source: {kind: generator, path: stages/generators/line.py, rows: 200, noise: 0.01}
+    split: {validation: 50, test: 50}
+    normalize: {method: standard}
+experiments:
+  first:
+    dataset: line
+    window: {}
+    model: {kind: linear}
+    train: {optimizer: sgd, learning_rate: 0.1, steps: 40}
+    evaluate: {}
+  second:
+    dataset: line
+    window: {}
+    model: {kind: dense, units: [4]}
+    train: {learning_rate: 0.01, steps: 40}
+    evaluate: {}
+"""
+
+
+class Workspace:
+    """The project's code in a new git and DVC repository, with everything committed on `main`."""
+
+    def __init__(self, root, params=PARAMS):
+        self.root = root
+        self.environment = {
+            **{key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"},
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            **{f"GIT_{role}_NAME": "Test" for role in ("AUTHOR", "COMMITTER")},
+            **{f"GIT_{role}_EMAIL": "test@example.com" for role in ("AUTHOR", "COMMITTER")},
+        }
+        if root.exists():
+            return
+        (root / ".dvc").mkdir(parents=True)
+        for name in (*COPIED, ".dvc/config", ".dvc/.gitignore"):
+            (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(ROOT / name, root / name)
+        (root / "params.yaml").write_text(params, encoding="utf-8")
+        self.run("git", "init", "--initial-branch=main")
+        self.commit()
+
+    def copy(self, root):
+        shutil.copytree(self.root, root)
+        return Workspace(root)
+
+    def run(self, *command, check=True):
+        done = subprocess.run(
+            list(map(str, command)), cwd=self.root, env=self.environment, capture_output=True, text=True
+        )
+        assert not (check and done.returncode), f"{command}\n{done.stdout}\n{done.stderr}"
+        return done
+
+    def commit(self):
+        self.run("git", "add", "--all")
+        self.run("git", "commit", "--allow-empty", "--message=Work")
+
+    def set(self, key, value):
+        """Change one value of params.yaml, such as `experiments.first.train.steps`."""
+        yaml, path = YAML(), self.root / "params.yaml"
+        params = section = yaml.load(path)
+        *parents, last = key.split(".")
+        for parent in parents:
+            section = section[parent]
+        section[last] = value
+        yaml.dump(params, path)
+
+    def metrics(self, name):
+        return json.loads((self.root / "reports" / name / "metrics.json").read_bytes())
+
+
+@pytest.fixture(scope="session")
+def new_workspace(tmp_path_factory):
+    """Makes a workspace from the text of a params.yaml."""
+    return lambda params=PARAMS: Workspace(tmp_path_factory.mktemp("workspace") / "work", params)
+
+
+@pytest.fixture
+def workspace(new_workspace):
+    """The two small experiments, not yet built."""
+    return new_workspace()
+
+
+@pytest.fixture(scope="session")
+def _built_once(new_workspace):
+    workspace = new_workspace()
+    workspace.run("dvc", "repro")
+    workspace.commit()
+    return workspace
+
+
+@pytest.fixture
+def built(_built_once, tmp_path):
+    """The two small experiments, built and committed. A copy, so a test may change it."""
+    return _built_once.copy(tmp_path / "built")
