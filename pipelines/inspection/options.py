@@ -29,6 +29,17 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         choices=["error", "first", "last", "mean", "sum"],
         help="what to do where one time has different values",
     )
+    parser.add_argument(
+        "--text-columns",
+        "--text_columns",
+        action="append",
+        metavar="COLUMN",
+        help="a column to keep as text; may be repeated",
+    )
+    parser.add_argument(
+        "--header-row", "--header_row", type=_line, metavar="LINE", help="the line of the names; 0 for none"
+    )
+    parser.add_argument("--sheet", help="the sheet of a workbook")
 
 
 def reading_from(arguments: argparse.Namespace) -> "Reading":
@@ -37,3 +48,9 @@ def reading_from(arguments: argparse.Namespace) -> "Reading":
 
     given = {key: getattr(arguments, key) for key in Reading.model_fields}
     return Reading(**{key: value for key, value in given.items() if value is not None})
+
+
+def _line(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a line number")
+    return int(text)

@@ -1,9 +1,19 @@
-"""Read a table file as one or more time series."""
+"""Read a table file as one time series, or as many told apart by a group column."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from stages.reading.table import Table, read_table
+import numpy as np
+import pandas as pd
+
+from stages.errors import UserError
+from stages.reading.cells import at_lines, counted
+from stages.reading.columns import Role
+from stages.reading.files import naming, read_cells
+from stages.reading.joining import join_time
+from stages.reading.repeats import merge_repeats
+from stages.reading.table import Table, locate, to_table
 from stages.settings.reading import Reading
 
 
@@ -16,6 +26,73 @@ def read_series(
     group: str | None = None,
     hint: Reading | None = None,
 ) -> Table:
-    groups = [group] if group else []
-    table = read_table(path, reading, [*groups, time, target, *features], groups, hint)
-    return Table(table.frame.dropna(subset=[time, target]).sort_values([*groups, time]), [], reading)
+    """The columns [group], time, target and features, sorted by group and then oldest first.
+
+    Time is naive datetime64, or float64 for a plain counter. Missing features stay NaN.
+    """
+    with naming(path):
+        cells = read_cells(path, reading)
+        names = [*([group] if group else []), time, target, *features]
+        if len({locate(name, cells) for name in names}) < len(names):
+            raise UserError(
+                f"`group`, `time`, `target` and `features` must be different columns, not {names}"
+            )
+        roles: dict[str, Role] = dict.fromkeys(names, "number")
+        roles |= {time: "time", group: "key"} if group else {time: "time"}
+        table = join_time(to_table(cells, roles, reading, hint), cells, time, group)
+        return as_series(table, time, [target, *features], group)
+
+
+def as_series(table: Table, time: str, values: Sequence[str], group: str | None) -> Table:
+    """Sort the rows, and settle times that are repeated.
+
+    `values` is the target and then the features. If it is empty, repeated times that differ are kept.
+    """
+    keys = [group, time] if group else [time]
+    table = without_missing(table, [*keys, *values[:1]])
+    frame, notes = table.frame, list(table.notes)
+    times = frame[time].to_numpy()
+    groups = pd.factorize(frame[group], sort=True)[0] if group else np.zeros(len(frame), np.int8)
+    if not _in_order(times, groups):
+        order = np.lexsort((times, groups))
+        frame, times, groups = frame.take(order), times[order], groups[order]
+        notes.append(f"Sorted the rows {f'by {group!r} and then ' if group else ''}oldest first.")
+    repeats = np.append(False, (times[1:] == times[:-1]) & (groups[1:] == groups[:-1]))
+    if repeats.any():
+        frame, merged = merge_repeats(frame, repeats, time, values, table.reading.repeated_times)
+        notes += merged
+    notes += [note for name in values or frame.columns if name != time and (note := _odd_zeros(frame[name]))]
+    return replace(table, frame=frame, notes=notes)
+
+
+def without_missing(table: Table, names: Sequence[str]) -> Table:
+    """Drop, with a note, the rows that lack any of these columns."""
+    frame, notes = table.frame, list(table.notes)
+    for name in names:
+        missing = frame[name].isna().to_numpy()
+        if missing.all():
+            raise UserError(f"column {name!r} has no values; choose another column, or check `missing`")
+        if missing.any():
+            rows = counted(missing.sum(), "row")
+            notes.append(f"Dropped {rows} with no {name!r} ({at_lines(frame.index[missing].to_numpy())}).")
+            frame = frame[~missing]
+    return replace(table, frame=frame, notes=notes)
+
+
+def _in_order(times: np.ndarray, groups: np.ndarray) -> bool:
+    steps = np.diff(groups)
+    return bool(((steps > 0) | ((steps == 0) & (times[1:] >= times[:-1]))).all())
+
+
+def _odd_zeros(column: pd.Series) -> str | None:
+    """Zeros in a series that is far from zero on both sides of them, like a price on a suspended day."""
+    values = column.to_numpy() if column.dtype.kind == "f" else np.empty(0)
+    zeros = values == 0
+    if not 0 < zeros.sum() < len(values) / 3 or (values < 0).any():
+        return None
+    others = values[values > 0]
+    if len(others) < 10 or others.min() <= 2 * np.median(np.abs(np.diff(others))):
+        return None
+    where = f"{counted(zeros.sum(), 'row')} ({at_lines(np.sort(column.index[zeros]))})"
+    advice = "If that means missing, list 0 in `missing`."
+    return f"Column {column.name!r}: zero in {where}, far from the other values. {advice}"

@@ -1,49 +1,27 @@
 """Read a table file into typed columns."""
 
 import difflib
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from stages.errors import UserError
+from stages.reading.cells import Cells
+from stages.reading.columns import Converter, Role
+from stages.reading.files import naming, read_cells
 from stages.settings.reading import Reading
+
+NAMES_SHOWN = 40
 
 
 @dataclass(frozen=True)
 class Table:
-    frame: pd.DataFrame
-    notes: list[str]
-    reading: Reading
-
-
-def find_column(name: str, names: Sequence[str]) -> str:
-    for found in (name, *(other for other in names if other.casefold() == name.strip().casefold())):
-        if found in names:
-            return found
-    near = "".join(f" (did you mean {match!r}?)" for match in difflib.get_close_matches(name, names, 1))
-    raise UserError(f"no column {name!r}{near}; the columns are {', '.join(names)}")
-
-
-def _cells(path: Path, reading: Reading, rows: int | None = None) -> pd.DataFrame:
-    marks = ["?", ".", *reading.missing]
-    frame = pd.read_csv(path, encoding=reading.encoding, dtype=str, na_values=marks, header=None, nrows=rows)
-    if pd.to_numeric(frame.iloc[0], errors="coerce").notna().any():
-        return frame.rename(columns=str).set_axis(frame.index + 1)
-    return frame.set_axis(list(frame.iloc[0].str.strip()), axis=1).set_axis(frame.index + 1).iloc[1:]
-
-
-def header(path: Path, reading: Reading) -> list[str]:
-    return list(_cells(path, reading, 2).columns)
-
-
-def _typed(cells: pd.Series) -> pd.Series:
-    try:
-        return cells.astype(float)
-    except ValueError:
-        dated = cells.dropna().str.match(r"\d+[-/]\d+").all()
-        return pd.to_datetime(cells) if dated else cells
+    frame: pd.DataFrame  # Columns of float64, text or naive datetime64; the index is the line in the file.
+    notes: list[str]  # Sentences on all that was skipped, dropped, merged or is suspicious.
+    reading: Reading  # The settings, with `decimal` and `date_order` filled in where the file showed them.
 
 
 def read_table(
@@ -53,7 +31,59 @@ def read_table(
     text: Sequence[str] = (),
     hint: Reading | None = None,
 ) -> Table:
-    cells = _cells(path, reading)
-    names = list(cells.columns)
-    found = {name: cells[find_column(name, names)].str.strip() for name in columns or names}
-    return Table(pd.DataFrame({n: c if n in text else _typed(c) for n, c in found.items()}), [], reading)
+    """Read `columns`, or all of them, under the names given. Other columns are not judged.
+
+    Those in `text` stay text whatever they look like. `hint`, the reading of an earlier file, settles
+    what this one leaves open.
+    """
+    with naming(path):
+        cells = read_cells(path, reading)
+        kept = {locate(name, cells) for name in text}
+        names = cells.names if columns is None else columns
+        roles: dict[str, Role] = {name: "text" if locate(name, cells) in kept else "any" for name in names}
+        return to_table(cells, roles, reading, hint)
+
+
+def header(path: Path, reading: Reading) -> list[str]:
+    """The names of the columns, from the start of the file."""
+    with naming(path):
+        return read_cells(path, reading, head_only=True).names
+
+
+def find_column(name: str, names: Sequence[str]) -> str:
+    """The one of `names` that is meant, regardless of padding and letter case."""
+    if name.strip() in names:
+        return name.strip()
+    alike = [other for other in names if _loose(other) == _loose(name)]
+    if len(alike) == 1:
+        return alike[0]
+    loose = {_loose(other): other for other in names}
+    near = alike or [loose[match] for match in difflib.get_close_matches(_loose(name), loose, 1)]
+    suggestion = f" (did you mean {' or '.join(map(repr, near))}?)" if near else ""
+    listed = ", ".join(map(repr, names[:NAMES_SHOWN])) + ", …" * (len(names) > NAMES_SHOWN)
+    raise UserError(f"there is no column {name!r}{suggestion}; the columns are {listed}")
+
+
+def locate(name: str, cells: Cells) -> int:
+    """The position of a column, which may also be called by its name in a further header row."""
+    try:
+        return cells.names.index(find_column(name, cells.names))
+    except UserError:
+        if (meant := cells.aliases.get(name.strip())) not in cells.names:
+            raise
+        return cells.names.index(meant)
+
+
+def to_table(cells: Cells, roles: Mapping[str, Role], reading: Reading, hint: Reading | None = None) -> Table:
+    converter = Converter(cells, reading, hint)
+    texts = {_loose(name) for name in reading.text_columns}
+    columns = {}
+    for name, position in {name: locate(name, cells) for name in roles}.items():
+        listed = roles[name] in ("any", "spare") and _loose(cells.names[position]) in texts
+        columns[name] = converter.convert(position, "text" if listed else roles[name])
+    frame = pd.DataFrame(columns, index=pd.Index(cells.lines, name="line"), copy=False)
+    return Table(frame, cells.notes + converter.notes, converter.conventions.settled())
+
+
+def _loose(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())

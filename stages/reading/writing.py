@@ -18,7 +18,10 @@ def write_csv(frame: pd.DataFrame, file: TextIO | Path) -> None:
     if isinstance(file, Path):
         with file.open("w", encoding="utf-8", newline="") as stream:
             return write_csv(frame, stream)
-    columns = [_spelled(column) for _, column in frame.items()]
+    columns = [
+        spell(column) if column.dtype.kind in "Mfiu" else _guarded(spell(column))
+        for _, column in frame.items()
+    ]
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(_guarded(pa.array(map(str, frame.columns), pa.string())).to_pylist())
     for start in range(0, len(frame), ROWS_AT_ONCE):
@@ -27,27 +30,26 @@ def write_csv(frame: pd.DataFrame, file: TextIO | Path) -> None:
         )
 
 
-def iso_times(times: pd.Series) -> pa.Array:
+def spell(column: pd.Series) -> pa.Array:
+    """A column as text, null where it is missing."""
+    cells = pa.array(column if column.dtype.kind in "Mfiu" else column.astype("str"))
+    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    if column.dtype.kind == "M":
+        return pc.replace_substring(cells.cast(_time_type(column)).cast(pa.string()), " ", "T")
+    if column.dtype.kind == "f":
+        # Arrow would write long whole numbers with an exponent.
+        whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**53))
+        digits = pc.if_else(whole, cells, None).cast(pa.int64(), safe=False).cast(pa.string())
+        return pc.coalesce(digits, pc.if_else(whole, None, cells).cast(pa.string()))
+    return cells.cast(pa.string())
+
+
+def _time_type(times: pd.Series) -> pa.DataType:
     """Dates alone when every time is midnight, and otherwise as fine as the finest time needs."""
     known = times.dropna().to_numpy()
-    unit = next(
-        (unit for unit in ("D", "s", "ms", "us") if (known == known.astype(f"M8[{unit}]")).all()), "ns"
-    )
-    kind = pa.date32() if unit == "D" else pa.timestamp(unit)
-    return pc.replace_substring(pa.array(times).cast(kind).cast(pa.string()), " ", "T")
-
-
-def _spelled(column: pd.Series) -> pa.Array:
-    if column.dtype.kind == "M":
-        return iso_times(column)
-    if column.dtype.kind in "iu":
-        return pa.array(column)
-    if column.dtype.kind == "f":
-        # Arrow writes whole numbers from 1e10 up with an exponent.
-        whole = (column % 1 == 0) & (column.abs() < 2**53)
-        digits = pa.array(column.where(whole, 0).astype("int64")).cast(pa.string())
-        return pc.if_else(pa.array(whole), digits, pa.array(column).cast(pa.string()))
-    return _guarded(pa.array(column.astype("str")).cast(pa.string()))
+    exact = (unit for unit in ("D", "s", "ms", "us") if (known == known.astype(f"M8[{unit}]")).all())
+    unit = next(exact, "ns")
+    return pa.date32() if unit == "D" else pa.timestamp(unit)
 
 
 def _guarded(cells: pa.Array) -> pa.Array:

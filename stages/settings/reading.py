@@ -19,3 +19,10 @@ class Reading(Section):
     repeated_times: Literal["error", "first", "last", "mean", "sum"] = Field(
         "error", description="What to do where one time has different values."
     )
+    text_columns: list[Text] = Field([], description="Columns to keep as text whatever they look like.")
+    header_row: int | None = Field(
+        None, ge=0, description="The line that holds the column names, or 0 for none. By default it is found."
+    )
+    sheet: Text | None = Field(
+        None, description="The sheet of a workbook. By default the first that is not a cover or notes."
+    )

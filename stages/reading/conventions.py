@@ -1,0 +1,90 @@
+"""Settle a column's decimal mark and date order.
+
+A setting comes first, then what the column shows, then the file's other columns, then a model's hint.
+"""
+
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from stages.reading.cells import Cells, Column, matches, sample
+from stages.reading.dates import Order
+from stages.reading.marks import NUMBER_MARKS
+from stages.reading.numbers import Decimal, shown_decimal
+from stages.reading.times import Stamps, parse_stamps
+from stages.settings.reading import Reading
+
+GLANCE = 2000  # The rows at which other columns are looked.
+
+
+class Conventions:
+    def __init__(self, cells: Cells, reading: Reading, hint: Reading | None) -> None:
+        self.cells, self.reading, self.hint = cells, reading, hint or Reading()
+        self.found: dict[str, str] = {}
+
+    def settled(self) -> Reading:
+        """The settings, with what the file showed filled in."""
+        return Reading(**self.reading.model_dump(include=set(Reading.model_fields)) | self.found)
+
+    def decimal(self, column: Column) -> tuple[Decimal, str | None]:
+        """The mark, and a note if it had to be assumed."""
+        if self.reading.decimal:
+            return self.reading.decimal, None
+        cells = column.cells
+        if not (shown := shown_decimal(cells)) or shown == "either":
+            cells = cells.filter(matches(cells, r".*\d[.,]\d.*"))
+            shown = shown_decimal(cells) if len(cells) else None
+        if not shown:
+            return "point", None
+        if decimal := (self._file_decimal or self.hint.decimal if shown == "either" else shown):
+            self.found.setdefault("decimal", decimal)
+            return decimal, None
+        example = cells[0].as_py()
+        if "," not in example:
+            note = f"Took the point in {example!r} as a decimal point. `decimal` overrides this."
+            return "point", note if self.cells.separator == ";" else None
+        if self.cells.separator != "," and not matches(column.cells, r"\D*\d{3}\D*").any():
+            problem = "may have a decimal comma or a thousands mark"
+            raise column.refusal(matches(column.cells, ".*,.*"), problem, "set `decimal` to comma or point")
+        return "point", f"Took the comma in {example!r} as a thousands mark. `decimal` overrides this."
+
+    def order(self, column: Column, stamps: Stamps) -> Order:
+        if self.reading.date_order:
+            return self.reading.date_order
+        orders = stamps.orders()
+        if len(orders) == 1:
+            self.found.setdefault("date_order", orders[0])
+        if not (differing := stamps.differ(orders)).any():
+            return orders[0]
+        for order in (self._file_order, self.hint.date_order):
+            if order in orders:
+                self.found.setdefault("date_order", order)
+                return order
+        raise column.refusal(
+            differing, "can be read in two ways", f"set `date_order` to {' or '.join(orders)}"
+        )
+
+    @cached_property
+    def _file_decimal(self) -> Decimal | None:
+        shown = {shown_decimal(cells) for cells in self._glances}
+        return "comma" if "comma" in shown and "point" not in shown else "point" if "point" in shown else None
+
+    @cached_property
+    def _file_order(self) -> Order | None:
+        dated = [
+            cells for cells in self._glances if matches(sample(cells, 20), r"\d\d?[-./]\d\d?[-./]\d.*").all()
+        ]
+        shown = {orders[0] for cells in dated if len(orders := parse_stamps(cells).orders()) == 1}
+        return shown.pop() if len(shown) == 1 else None
+
+    @cached_property
+    def _glances(self) -> list[pa.Array]:
+        """The first known cells of each column that the file itself spelled."""
+        texts = [
+            pc.utf8_trim_whitespace(column[:GLANCE]).combine_chunks()
+            for position, column in enumerate(self.cells.columns)
+            if column.type == pa.string() and position not in self.cells.points
+        ]
+        known = [cells.filter(pc.invert(pc.is_in(cells, pa.array(NUMBER_MARKS)))) for cells in texts]
+        return [cells for cells in known if len(cells)]

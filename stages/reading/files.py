@@ -1,0 +1,40 @@
+"""Open a file of any known format as cells."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from stages.errors import UserError
+from stages.reading.cells import Cells
+from stages.reading.delimited import read_delimited
+from stages.reading.parquet import read_parquet
+from stages.reading.workbook import read_workbook
+from stages.settings.reading import Reading
+
+ZIP, OLD_EXCEL, PARQUET, GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x1f\x8b"
+
+
+def read_cells(path: Path, reading: Reading, head_only: bool = False) -> Cells:
+    """The format is told from the first bytes, since exports are often misnamed."""
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith((ZIP, OLD_EXCEL)):
+        return read_workbook(path, reading)
+    if start.startswith(PARQUET):
+        return read_parquet(path, head_only)
+    return read_delimited(path, reading, start.startswith(GZIP), head_only)
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Make whatever is wrong with a file a UserError that starts with its path."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise UserError(f"{path}: the gzip data is damaged or cut off; copy the file again") from None
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror or error}; give the path of a table file") from None

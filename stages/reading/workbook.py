@@ -1,0 +1,64 @@
+"""Read a sheet of an Excel workbook, spelling its cells as text so that it goes the way of a CSV."""
+
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from stages.errors import UserError
+from stages.reading.body import tidy
+from stages.reading.cells import Cells, check_size
+from stages.reading.layout import HEAD_ROWS, find_layout
+from stages.settings.reading import Reading
+
+
+def read_workbook(path: Path, reading: Reading) -> Cells:
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                check_size(sum(member.file_size for member in archive.infolist()))
+        with path.open("rb") as file:
+            sheet, note = _choose_sheet(CalamineWorkbook.from_filelike(file), reading.sheet)
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
+        raise UserError(
+            f"it is not a readable workbook ({error}); unzip it, or save it again as xlsx"
+        ) from None
+    values = sheet.to_python()
+    lines = np.arange(len(values)) + (sheet.start or (0, 0))[0] + 1
+    head = [[_spell(value).strip() for value in row] for row in values[:HEAD_ROWS]]
+    layout = find_layout(head, lines[:HEAD_ROWS].tolist(), reading.header_row)
+    body = list(zip(*values[layout.body :], strict=True))
+    columns = [pa.chunked_array([list(map(_spell, column))], pa.string()) for column in body]
+    points = {
+        at for at, column in enumerate(body) if any(type(value) is float and value % 1 for value in column)
+    }
+    cells = Cells(layout.names, columns, lines[layout.body :], [note, *layout.notes], layout.aliases, points)
+    tidy(cells, layout)
+    return cells
+
+
+def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[CalamineSheet, str]:
+    """By default the first visible sheet that is not small beside the largest, as a cover or notes are."""
+    found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in found]
+    shown = [sheet.name for sheet in found if sheet.visible == SheetVisibleEnum.Visible] or names
+    if not names or wanted not in (None, *names):
+        raise UserError(f"it has no sheet {wanted or 'of cells'!r}; set `sheet` to one of {names}")
+    sheets = [
+        book.get_sheet_by_name(name, load_merged_cells=False) for name in ([wanted] if wanted else shown)
+    ]
+    largest = max(sheet.height * sheet.width for sheet in sheets)
+    chosen = next(sheet for sheet in sheets if 2 * sheet.height * sheet.width >= largest)
+    others = ", ".join(repr(name) for name in names if name != chosen.name)
+    return chosen, f"Read the sheet {chosen.name!r}" + (
+        f", not {others}. `sheet` chooses." if others else "."
+    )
+
+
+def _spell(value: Any) -> str:
+    return (
+        str(int(value)) if type(value) is float and value.is_integer() and abs(value) < 1e18 else str(value)
+    )
