@@ -1,0 +1,49 @@
+# `make` sets up .venv and builds every experiment. docs/install.md lists the other targets.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+# Stages run `python`, which must be the environment's.
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: all setup test test-ui test-wheel lint check-lock requirements
+
+all: setup
+	$(BIN)/dvc repro
+
+setup: $(READY) .git
+
+test: setup
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-ui: setup
+	$(BIN)/pytest -m browser
+
+test-wheel: setup
+	$(BIN)/pytest -m wheel
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+check-lock: setup
+	$(BIN)/python .ci/check_lock.py
+
+# Keeps the pins that still fit pyproject.toml. `make requirements UPGRADE=--upgrade` renews them all.
+requirements: | $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		$(UPGRADE) pyproject.toml --output-file requirements.txt
+
+$(READY): requirements.txt pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirement requirements.txt --editable .
+	@touch $@
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("error: this needs Python 3.11 or newer; name one, as in `make PYTHON=python3.12`")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt uv
+
+# DVC needs a git repository. A download has none, unless it was committed to one further up.
+.git:
+	@git ls-files --error-unmatch dvc.yaml >/dev/null 2>&1 || git init --quiet --initial-branch=main
