@@ -1,8 +1,12 @@
 """Build what changed, as `dvc repro` does, with independent stages side by side."""
 
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from stages.errors import UserError
+
+if TYPE_CHECKING:
+    from pipelines.orchestration.build import Build
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -13,24 +17,34 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from pipelines.orchestration.build import chosen_experiments, sole_run, start_build
     from pipelines.orchestration.progress import show_progress
-    from pipelines.orchestration.server import server_for_run
     from pipelines.results import print_results
 
     if arguments.jobs is not None and arguments.jobs < 1:
         raise UserError(f"--jobs should be at least 1, found {arguments.jobs}")
-    with sole_run(print), show_progress() as watch:
-        names = chosen_experiments(arguments.names)
-        with start_build(arguments.names, arguments.jobs, watch) as build:
-            stale: set[str] = set()
-            if build.has_work():
-                with server_for_run():
-                    from pipelines.flows.run import run_flow
-
-                    run_flow(build, names)
-                    from pipelines.graph import stale_experiments
-
-                    stale = {*build.unbuilt(names), *stale_experiments()}
-            else:
-                print("Nothing to do: everything is up to date.")
+    names = chosen_experiments(arguments.names)
+    with (
+        sole_run(lambda text: print(text, flush=True)),
+        show_progress() as watch,
+        start_build(arguments.names, arguments.jobs, watch) as build,
+    ):
+        if build.has_work():
+            stale = _follow(build, names)
+        else:
+            stale = set()
+            print("Nothing to do: everything is up to date.")
     print_results(stale, names)
     build.check()
+
+
+def _follow(build: "Build", names: list[str]) -> set[str]:
+    """Run the flow, and return the experiments that are stale after it."""
+    from pipelines.orchestration.server import server_for_run
+
+    with server_for_run():
+        from pipelines.flows.run import run_flow
+
+        run_flow(build, names)
+        from pipelines.graph import stale_experiments
+
+        # DVC is asked again, since the user may have edited something during the build.
+        return {*build.unbuilt(names), *stale_experiments()}

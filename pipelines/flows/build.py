@@ -12,6 +12,7 @@ from pydantic import Field, PositiveInt
 from pipelines.flows.report import report
 from pipelines.flows.tasks import follow_stages
 from pipelines.orchestration.build import chosen_experiments, sole_run, start_build
+from pipelines.orchestration.events import Event
 from pipelines.orchestration.job import RETRY_DELAYS_SECONDS
 from pipelines.orchestration.record import record_experiment
 from pipelines.orchestration.refresh import FileSource, refresh, url_sources
@@ -37,16 +38,19 @@ def build_flow(experiments: Sequence[ExperimentName] = (), jobs: PositiveInt | N
         jobs: How many stages run at once. By default, one for each core.
     """
     logger = get_run_logger()
+
+    def log_waiting(event: Event) -> None:
+        if event.kind == "waiting":
+            logger.info(event.text)
+
     try:
         with sole_run(logger.info):
             names = chosen_experiments(experiments)
             previous = {name: _previous_score(name) for name in names}
             notes = [_refresh(name, source) for name, source in url_sources(experiments).items()]
-            with start_build(
-                experiments, jobs, lambda event: event.kind == "waiting" and logger.info(event.text)
-            ) as build:
+            with start_build(experiments, jobs, log_waiting) as build:
                 follow_stages(build)
-            if not build.endings:
+            if not build.endings:  # DVC refused the graph, so there is nothing to record or show.
                 build.check()
             notes.append(_record(failed=bool(build.problem())))
             return report(build, names, previous, notes)

@@ -21,14 +21,17 @@ from stages.settings.section import suggest
 class Build:
     """A build under way. It goes on whether or not anyone reads `events`."""
 
-    def __init__(self, lines: Iterable[str], watch: Callable[[Event], object]) -> None:
+    def __init__(self, builder: subprocess.Popen[str], watch: Callable[[Event], object]) -> None:
         self.upstream: dict[str, Sequence[str]] = {}
         self.endings: dict[str, Event] = {}
-        self._error = ""
+        self.ended = threading.Event()
+        self.cancelled = False
+        self._builder = builder
+        self._error = "the build stopped before its end"
         self._queue: SimpleQueue[Event | None] = SimpleQueue()
         self._has_work = False
         self._decided = threading.Event()
-        threading.Thread(target=self._read, args=(lines, watch), daemon=True).start()
+        threading.Thread(target=self._read, args=(builder.stdout, watch), daemon=True).start()
 
     def has_work(self) -> bool:
         """Wait until DVC has judged the graph, and say whether any stage is stale."""
@@ -40,6 +43,10 @@ class Build:
     def events(self) -> Iterator[Event]:
         """Each stage's start, lines and ending, from the first to the end of the build. Read it once."""
         return iter(self._queue.get, None)
+
+    def cancel(self) -> None:
+        self.cancelled, self._error = True, "the run was cancelled"
+        self._builder.terminate()
 
     def unbuilt(self, experiments: Sequence[str]) -> list[str]:
         built = {name for name, ending in self.endings.items() if ending.kind in ("done", "cached")}
@@ -55,13 +62,13 @@ class Build:
             raise UserError(problem)
 
     def _read(self, lines: Iterable[str], watch: Callable[[Event], object]) -> None:
-        self._error = "the build stopped before its end"
         try:
             for line in lines:
                 event = Event(*json.loads(line))
                 watch(event)
                 self._note(event)
         finally:
+            self.ended.set()
             self._queue.put(None)
             self._decided.set()
 
@@ -96,8 +103,7 @@ def start_build(
     request = json.dumps({"experiments": experiments, "jobs": jobs})
     command = [sys.executable, "-m", "pipelines.orchestration.builder", request]
     with tethered(command, cwd=ROOT, env=environment(), stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        yield Build(process.stdout, watch)
+        yield Build(process, watch)
 
 
 @contextmanager

@@ -8,9 +8,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+import httpx
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.actions import WorkPoolCreate
+from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
 from prefect.exceptions import ObjectAlreadyExists
+from prefect.states import Crashed
 from prefect.workers.process import ProcessWorker
 
 from pipelines.orchestration.server import HOME, kept
@@ -40,8 +43,23 @@ def deployed() -> Iterator[subprocess.Popen[str]]:
         "--limit",
         "1",
     ]
-    with tethered(command, env=environment()) as worker:
-        yield worker
+    _close_abandoned_runs(name)
+    try:
+        with tethered(command, env=environment()) as worker:
+            yield worker
+    finally:
+        _close_abandoned_runs(name)
+
+
+def _close_abandoned_runs(pool: str) -> None:
+    """A run ends with the pool's only worker, but Prefect would show it as running for ever."""
+    in_pool = WorkPoolFilter.model_validate({"name": {"any_": [pool]}})
+    unfinished = FlowRunFilter.model_validate(
+        {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
+    )
+    with get_client(sync_client=True) as client, suppress(httpx.HTTPError):
+        for run in client.read_flow_runs(work_pool_filter=in_pool, flow_run_filter=unfinished):
+            client.set_flow_run_state(run.id, Crashed(message="`tensorrail ui` was stopped"), force=True)
 
 
 def _workspace_name() -> str:

@@ -14,15 +14,13 @@ from pathlib import Path
 from dvc.repo.experiments.refs import ExpRefInfo
 
 from pipelines.graph import open_repo
-from pipelines.workspace import ROOT, STATE
+from pipelines.workspace import ROOT
 from stages.errors import UserError
 
 PREFIX = "scheduled-"
-AUTHOR = {
-    f"GIT_{role}_{part}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for part, value in (("NAME", "tensorrail"), ("EMAIL", "tensorrail@localhost"))
-}
+# An unattended machine may have no git identity.
+AUTHOR = {"GIT_AUTHOR_NAME": "tensorrail", "GIT_AUTHOR_EMAIL": "tensorrail@localhost"}
+COMMITTER = {"GIT_COMMITTER_NAME": "tensorrail", "GIT_COMMITTER_EMAIL": "tensorrail@localhost"}
 
 
 def record_experiment(failed: bool = False) -> str | None:
@@ -43,7 +41,7 @@ def record_experiment(failed: bool = False) -> str | None:
 
 def _working_tree() -> str:
     """A git tree of the tracked files as they are now, with the new files that belong to the pipeline."""
-    with tempfile.TemporaryDirectory(dir=STATE) as folder:
+    with tempfile.TemporaryDirectory() as folder:
         index, users_index = Path(folder, "index"), ROOT / _git("rev-parse", "--git-path", "index")
         if users_index.exists():
             shutil.copy2(users_index, index)
@@ -62,8 +60,8 @@ def _working_tree() -> str:
 
 
 def _pipeline_paths() -> list[str]:
-    """What the stages read and write. Other untracked files may be private, and stay out."""
-    paths = {ROOT / "dvc.lock"}
+    """The code, and what the stages read and write. Other untracked files may be private, and stay out."""
+    paths = {ROOT / "dvc.lock", ROOT / "pipelines", ROOT / "stages"}
     with open_repo() as repo:
         for stage in repo.index.stages:
             paths.add(Path(stage.path))
@@ -73,7 +71,7 @@ def _pipeline_paths() -> list[str]:
 
 
 def _git(*arguments: str, index: Path | None = None, feed: str = "") -> str:
-    variables = os.environ | AUTHOR | ({"GIT_INDEX_FILE": str(index)} if index else {})
+    variables = os.environ | AUTHOR | COMMITTER | ({"GIT_INDEX_FILE": str(index)} if index else {})
     done = subprocess.run(
         ["git", *arguments], cwd=ROOT, env=variables, input=feed, capture_output=True, text=True
     )

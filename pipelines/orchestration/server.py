@@ -8,9 +8,8 @@ import secrets
 import socket
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -22,29 +21,26 @@ from stages.errors import UserError
 HOME = STATE / "prefect"
 PASSWORD = HOME / "password"
 ADDRESS = HOME / "address"
+UI_LOCK = HOME / "ui.lock"
 LOG = HOME / "server.log"
 HOST = "127.0.0.1"
 
-# A server that lives for one run needs only to record it.
-FOR_ONE_RUN = {
-    "PREFECT__SERVER_EPHEMERAL": "1",
-    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
-}
+# A server that lives for one run only records it: no UI, scheduler or automations.
+FOR_ONE_RUN = {"PREFECT__SERVER_EPHEMERAL": "1", "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false"}
 
 
 @contextmanager
 def server_for_run() -> Iterator[None]:
-    """A server for flows that are called in this process. Prefect's own logging stays off the terminal."""
-    _enter_workspace()
+    """A server for flows called in this process. Prefect's own logging stays off the terminal."""
+    users_own = _enter_workspace()
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with ExitStack() as stack:
-        if os.environ.get("PREFECT_API_URL"):
-            pass
-        elif _ui_is_running():
-            _connect(ADDRESS.read_text())
-        else:
-            stack.enter_context(_serve(port=0, settings=FOR_ONE_RUN))
-        _wait_for_server()
+        if not users_own:
+            if _ui_is_running() and (address := ADDRESS.read_text()):
+                _connect(address)
+            else:
+                stack.enter_context(_serve(port=0, settings=FOR_ONE_RUN))
+        stack.enter_context(_reachable(users_own))
         stack.callback(_send_backlog)
         yield
 
@@ -52,64 +48,37 @@ def server_for_run() -> Iterator[None]:
 @contextmanager
 def server_for_ui(port: int) -> Iterator[subprocess.Popen[str] | None]:
     """A server with its UI and scheduler. Yields its process, or None if it is the user's own."""
-    _enter_workspace()
-    if os.environ.get("PREFECT_API_URL"):
-        _wait_for_server()
-        yield None
-        return
+    users_own, process = _enter_workspace(), None
     if _ui_is_running():
-        raise UserError(f"this workspace's UI is running already, at {ADDRESS.read_text()}")
-    with _serve(port, settings={}) as process, FileLock(HOME / "ui.lock"):
-        _wait_for_server()
+        raise UserError(f"`tensorrail ui` is running already in this workspace {ADDRESS.read_text()}".strip())
+    ADDRESS.write_text("")
+    with FileLock(UI_LOCK), ExitStack() as stack:
+        if not users_own:
+            process = stack.enter_context(_serve(port, settings={}))
+            ADDRESS.write_text(os.environ["PREFECT_API_URL"].removesuffix("/api"))
+        stack.enter_context(_reachable(users_own))
         yield process
 
 
-def _send_backlog() -> None:
-    """Task states and logs travel in the background. They must arrive before the server stops."""
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-
-    EventsWorker.drain_all(timeout=5)
-    APILogWorker.drain_all(timeout=5)
-
-
-def _wait_for_server() -> None:
-    """Import Prefect, which takes about half as long as the server's start, and wait for the rest."""
-    import httpx
-    from prefect.client.orchestration import get_client
-
-    try:
-        with get_client(sync_client=True) as client:
-            client.read_flows(limit=1)
-    except (httpx.HTTPError, RuntimeError) as error:
-        url = os.environ["PREFECT_API_URL"]
-        ours = "PREFECT_SERVER_UI_API_URL" in os.environ
-        advice = (
-            f"see {LOG}" if ours else "check PREFECT_API_URL, and PREFECT_API_AUTH_STRING or PREFECT_API_KEY"
-        )
-        cause = (str(error).splitlines() or [type(error).__name__])[0]
-        raise UserError(f"can't use Prefect's server at {url} ({cause}); {advice}") from error
-
-
 def kept(path: Path, make: Callable[[], str]) -> str:
-    """The text in `path`, made on first use and readable by its owner alone."""
-    if not path.exists():
-        with tempfile.NamedTemporaryFile("w", dir=path.parent) as file, suppress(FileExistsError):
-            print(make(), file=file, flush=True)
-            path.hardlink_to(file.name)
+    """The text in `path`, which is made on first use and readable by its owner alone."""
+    path.touch(mode=0o600)
+    if not path.read_text().strip():
+        path.write_text(f"{make()}\n")
     return path.read_text().strip()
 
 
-def _enter_workspace() -> None:
-    # Prefect looks for prefect.toml in the current folder.
-    os.chdir(ROOT)
+def _enter_workspace() -> bool:
+    """Keep Prefect's state here, and say whether the user has named a server."""
+    os.chdir(ROOT)  # Prefect looks for prefect.toml in the current folder.
     HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
     os.environ.update(PREFECT_HOME=str(HOME), DO_NOT_TRACK="1")
+    return bool(os.environ.get("PREFECT_API_URL"))
 
 
 def _ui_is_running() -> bool:
     try:
-        with FileLock(HOME / "ui.lock", blocking=False):
+        with FileLock(UI_LOCK, blocking=False):
             return False
     except Timeout:
         return True
@@ -118,9 +87,8 @@ def _ui_is_running() -> bool:
 def _connect(address: str) -> None:
     password = kept(PASSWORD, lambda: f"admin:{secrets.token_urlsafe(18)}")
     direct = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), HOST]))
+    os.environ.pop("PREFECT_API_KEY", None)
     os.environ.update(PREFECT_API_URL=f"{address}/api", PREFECT_API_AUTH_STRING=password, no_proxy=direct)
-    # Relative, so that the page works under whichever name it was opened, such as localhost.
-    os.environ["PREFECT_SERVER_UI_API_URL"] = "/api"
 
 
 @contextmanager
@@ -129,22 +97,15 @@ def _serve(port: int, settings: dict[str, str]) -> Iterator[subprocess.Popen[str
     with _listen(port) as listener, LOG.open("w") as log:
         address = f"http://{HOST}:{listener.getsockname()[1]}"
         _connect(address)
-        if not settings:
-            ADDRESS.write_text(address)
         settings = settings | {
             "PREFECT_SERVER_API_AUTH_STRING": os.environ["PREFECT_API_AUTH_STRING"],
             "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": address,
+            # Relative, so that the page also works as localhost, or through a tunnel.
+            "PREFECT_SERVER_UI_API_URL": "/api",
             "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(HOME / "ui"),
         }
         command = [sys.executable, "-m", "uvicorn", "--factory", "prefect.server.api.server:create_app"]
-        command += [
-            "--fd",
-            str(listener.fileno()),
-            "--log-level",
-            "warning",
-            "--timeout-graceful-shutdown",
-            "1",
-        ]
+        command += ["--fd", str(listener.fileno()), "--log-level=warning", "--timeout-graceful-shutdown=1"]
         options = {"stdout": log, "stderr": log, "pass_fds": [listener.fileno()]}
         with tethered(command, env=environment() | settings, **options) as process:
             listener.close()
@@ -158,3 +119,28 @@ def _listen(port: int) -> socket.socket:
         raise UserError(f"port {port} is in use or not allowed; choose another with --port") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+@contextmanager
+def _reachable(users_own: bool) -> Iterator[None]:
+    """Import Prefect while the server starts, wait for it, and turn its loss into one line."""
+    import httpx
+    from prefect.client.orchestration import get_client
+
+    try:
+        with get_client(sync_client=True) as client:
+            client.read_flows(limit=1)
+        yield
+    except httpx.HTTPError as error:
+        advice = "check PREFECT_API_URL and its password or key" if users_own else f"see {LOG}"
+        cause = (str(error).splitlines() or [type(error).__name__])[0]
+        raise UserError(f"can't use Prefect's server ({cause}); {advice}") from error
+
+
+def _send_backlog() -> None:
+    """Task states and logs travel in the background. They must arrive before the server stops."""
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    EventsWorker.drain_all(timeout=5)
+    APILogWorker.drain_all(timeout=5)

@@ -1,0 +1,159 @@
+"""`tensorrail ui` through its API. The server is slow to start, so each test checks one whole story."""
+
+import shutil
+import stat
+
+import httpx
+import psutil
+import pytest
+
+FINAL = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
+
+
+def deployment(toy, api):
+    name = (toy / ".tensorrail/prefect/name").read_text().strip()
+    return api.get(f"/deployments/name/build/{name}").json()
+
+
+def start(toy, api, **parameters):
+    url = f"/deployments/{deployment(toy, api)['id']}/create_flow_run"
+    return api.post(url, json={"parameters": parameters}).json()["id"]
+
+
+def finish(toy, api, run):
+    toy.wait_until(lambda: api.get(f"/flow_runs/{run}").json()["state_type"] in FINAL)
+    return api.get(f"/flow_runs/{run}").json()["state"]
+
+
+def cancel(api, run):
+    api.post(f"/flow_runs/{run}/set_state", json={"state": {"type": "CANCELLING"}}).raise_for_status()
+
+
+def listed(api, kind, run):
+    return api.post(f"/{kind}/filter", json={"flow_runs": {"id": {"any_": [run]}}}).json()
+
+
+def stage_is_alive(toy):
+    return any("stage.sh" in " ".join(command) for command in toy.processes())
+
+
+def test_an_unattended_run_refreshes_builds_and_records(toy, publisher):
+    toy.run("dvc", "repro")
+    toy.commit()
+    head = toy.run("git", "rev-parse", "HEAD")
+    publisher.body += b"13,1\n"
+    with toy.ui() as api:
+        run = start(toy, api)
+        assert "Recorded as DVC experiment scheduled-" in finish(toy, api, run)["message"]
+        artifacts = {artifact["key"]: artifact["data"] for artifact in listed(api, "artifacts", run)}
+        assert "| large | mae | 102 | 100 |" in artifacts["metrics"]
+        assert "data:image/png" in artifacts["plots-small"]
+
+        publisher.status = 503
+        run = start(toy, api)
+        state = finish(toy, api, run)
+        assert state["type"] == "COMPLETED"
+        assert "kept the last good data" in state["message"]
+        assert "Nothing changed" in state["message"]
+        toy.wait_until(
+            lambda: [task["state_name"] for task in listed(api, "task_runs", run)].count("Cached") == 6
+        )
+
+        state = finish(toy, api, start(toy, api, experiments=["--force; touch hacked"]))
+        assert state["message"].startswith("no experiment is named")
+    assert len(toy.run("dvc", "exp", "list", "--name-only").split()) == 1
+    assert toy.run("git", "rev-parse", "HEAD") == head
+
+
+def test_the_server_is_private_and_keeps_its_schedules(toy, tmp_path):
+    toy.env["HOME"] = str(tmp_path)
+    with toy.ui() as api:
+        assert httpx.post(api.base_url.join("flows/filter")).status_code == 401
+        preflight = {"Origin": "https://example.org", "Access-Control-Request-Method": "POST"}
+        assert api.options("/flows/filter", headers=preflight).status_code == 400
+        assert api.get("/admin/settings").json()["server"]["analytics_enabled"] is False
+        listeners = [found.laddr for found in psutil.net_connections() if found.status == "LISTEN"]
+        assert {address.ip for address in listeners if address.port == api.base_url.port} == {"127.0.0.1"}
+        assert stat.S_IMODE((toy / ".tensorrail/prefect/password").stat().st_mode) == 0o600
+        assert "running already" in toy.run("tensorrail", "ui", code=1)
+        schedule = {"schedule": {"cron": "0 0 29 2 *"}, "parameters": {"experiments": ["small"]}}
+        api.post(f"/deployments/{deployment(toy, api)['id']}/schedules", json=[schedule]).raise_for_status()
+        schedules = deployment(toy, api)["schedules"]
+    assert toy.processes() == []
+    assert toy.run("git", "status", "--porcelain") == ""
+    assert not (tmp_path / ".prefect").exists()
+    with toy.ui() as api:
+        assert deployment(toy, api)["schedules"] == schedules != []
+
+
+def test_cancelling_leaves_no_process_behind(toy, make_toy):
+    guest = make_toy()
+    for workspace in (toy, guest):
+        (workspace / "control/ingest@sales.hold").touch()
+    with toy.ui() as api:
+        with toy.background("tensorrail", "run") as terminal:
+            (run,) = toy.wait_until(lambda: api.post("/flow_runs/filter").json())
+            toy.wait_until(lambda: listed(api, "task_runs", run["id"]))
+            cancel(api, run["id"])
+            assert terminal.wait() == 1
+            assert terminal.output().endswith("error: the run was cancelled\n")
+            assert not stage_is_alive(toy)
+
+        # To the second workspace, the first one's server is the user's own.
+        guest.env["PREFECT_API_URL"] = str(api.base_url).rstrip("/")
+        guest.env["PREFECT_API_AUTH_STRING"] = (toy / ".tensorrail/prefect/password").read_text().strip()
+        with guest.background("tensorrail", "ui") as ui:
+            guest.wait_until(lambda: "Ctrl-C" in ui.output())
+            run = start(guest, api)
+            guest.wait_until(lambda: stage_is_alive(guest))
+            cancel(api, run)
+            assert finish(guest, api, run)["type"] == "CANCELLED"
+            guest.wait_until(lambda: not stage_is_alive(guest))
+
+            run = start(guest, api)
+            guest.wait_until(lambda: stage_is_alive(guest))
+        guest.wait_until(lambda: not guest.processes())
+        assert finish(guest, api, run)["type"] == "CRASHED"
+
+
+@pytest.mark.browser
+def test_a_person_adds_a_schedule_and_finds_the_artifacts(toy):
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=60_000)
+    with toy.ui() as api, sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_default_timeout(60_000)
+        address, elsewhere = str(api.base_url.join("/")), []
+        page.route(lambda url: not url.startswith(address), lambda route: elsewhere.append(route.request.url))
+        page.goto(address)
+        page.locator("input[type=password]").fill((toy / ".tensorrail/prefect/password").read_text().strip())
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Deployments", exact=True).click()
+        page.get_by_role("link", name=deployment(toy, api)["name"]).first.click()
+
+        page.get_by_role("button", name="Schedule", exact=True).click()
+        page.get_by_role("textbox", name="Value").fill("20")
+        page.get_by_role("combobox", name="Interval").click()
+        page.get_by_role("option", name="Seconds").click()
+        page.get_by_role("button", name="Select experiments").click()
+        page.get_by_role("option", name="large").click()
+        page.keyboard.press("Escape")
+        page.get_by_role("button", name="Save").click()
+
+        finished = {"flow_runs": {"state": {"type": {"any_": FINAL}}}}
+        run = toy.wait_until(lambda: api.post("/flow_runs/filter", json=finished).json())[0]
+        assert run["auto_scheduled"]
+        assert toy.started() == ["ingest@sales", "train@large", "evaluate@large"]
+        page.reload()
+        page.get_by_role("link", name=run["name"]).first.click()
+        expect(page.get_by_text("Completed", exact=True).first).to_be_visible()
+        expect(page.get_by_text("working on large").first).to_be_visible()
+
+        page.get_by_role("tab", name="Artifacts").click()
+        page.get_by_role("heading", name="metrics").click()
+        expect(page.get_by_role("row", name="large mae 100")).to_be_visible()
+        page.go_back()
+        page.get_by_role("heading", name="plots-large").click()
+        expect(page.get_by_role("img", name="fit")).to_have_js_property("naturalWidth", 64)
+        assert elsewhere == []
