@@ -20,9 +20,9 @@ class Outcome:
     """A model's predictions for some cases, and how to judge them or any others.
 
     measure: Predictions to scores. The first leads: tables show it and sweeps rank by it.
-    losses: Predictions to one loss for each independent occasion, in order.
+    losses: Predictions to one loss for each occasion, in order.
     rules: Each naive rule's predictions.
-    overlap: How many neighbouring occasions share their errors.
+    overlap: How many neighbouring occasions share their errors; 0 where their order means nothing.
     """
 
     actual: np.ndarray
@@ -30,7 +30,7 @@ class Outcome:
     measure: Callable[[np.ndarray], Scores]
     losses: Callable[[np.ndarray], np.ndarray]
     rules: dict[str, np.ndarray]
-    overlap: int = 1
+    overlap: int = 0
 
     @property
     def scores(self) -> Scores:
@@ -98,7 +98,7 @@ def judge_forecasting(
 
     predicted = task.forecast(model.predict, dataset, origins, steps)
     rules = naive.forecasts(dataset, origins, steps, task.window.season)
-    return Outcome(actual, predicted, measure, losses, rules, overlap=1 if single else steps)
+    return Outcome(actual, predicted, measure, losses, rules, overlap=0 if single else steps)
 
 
 JUDGES: dict[str, Callable[[Model, Dataset, np.ndarray], Outcome]] = {

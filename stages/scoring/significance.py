@@ -14,6 +14,10 @@ def p_value(gains: np.ndarray, overlap: int) -> float | None:
     one degree of freedom a wave (the equal-weighted cosine estimator).
     """
     count = len(gains)
+    if not overlap:  # Independent cases: the paired t-test.
+        return (
+            student_tails(abs(gains.mean()) * count**0.5, gains.std(ddof=1), count - 1) if count > 2 else None
+        )
     terms = min(int(0.4 * count ** (2 / 3)), count // (2 * overlap), MAX_TERMS)
     if terms < 2:
         return None

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from stages.errors import UserError
-from stages.settings.dataset import DatasetSettings
+from stages.settings.dataset import DatasetSettings, Source
 from stages.settings.experiment import Experiment
 from stages.settings.section import Section, suggest
 
@@ -61,6 +61,12 @@ def parse_dataset(params: dict[str, Any], name: str) -> DatasetSettings:
             "copy it into data/raw, or use `tensorrail add`"
         )
     return settings
+
+
+def parse_source(source: dict[str, Any]) -> Source:
+    """A source on its own, which may be anywhere."""
+    block = {"source": source, "split": {}, "normalize": {}}
+    return _parse(DatasetSettings, {"datasets": {"new": block}}, "datasets", "new").source
 
 
 def parse_experiment(params: dict[str, Any], name: str) -> Experiment:

@@ -1,11 +1,13 @@
 """A network with its task and its card: what `models/NAME` holds."""
 
+import hashlib
 import math
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from pydantic import ValidationError
 
 from stages.errors import UserError
 from stages.networks.backend import keras, tf
@@ -21,6 +23,7 @@ TASKS: dict[str, Any] = {
     "forecasting": Forecasting,
 }
 CARD, WEIGHTS, REFIT_WEIGHTS = "model.json", "network.weights.h5", "refit.weights.h5"
+CHECKSUMS = "SHA256SUMS"
 INPUTS_AT_ONCE = 2**18
 
 
@@ -53,19 +56,35 @@ class Model:
         self.network.save_weights(folder / WEIGHTS)
         if self.final is not self:
             self.final.network.save_weights(folder / REFIT_WEIGHTS)
+        (folder / CHECKSUMS).write_text(_checksums(folder))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """The network is built anew from the card, so nothing stored is ever run."""
+        # DVC trusts its cache, so a model damaged there would be checked out as if it were whole.
+        if (
+            not (folder / CHECKSUMS).is_file()
+            or (folder / CHECKSUMS).read_bytes() != _checksums(folder).encode()
+        ):
+            raise UserError(
+                f"the model of {folder.name} is damaged; see 'A damaged model' in docs/pipeline.md"
+            )
         try:
             model = cls(Card.read(folder / CARD))
-            model.network.load_weights(folder / WEIGHTS)
-            if model.final is not model:
-                model.final.network.load_weights(folder / REFIT_WEIGHTS)
-        except (OSError, ValueError, KeyError) as error:
-            raise UserError(f"{folder} is missing or damaged; rebuild it with `dvc repro --force`") from error
+        except ValidationError as error:
+            raise UserError(
+                f"the model of {folder.name} was saved by other code; use that of its commit"
+            ) from error
+        model.network.load_weights(folder / WEIGHTS)
+        if model.final is not model:
+            model.final.network.load_weights(folder / REFIT_WEIGHTS)
         return model
 
     @cached_property
     def _traced(self) -> Any:
         return tf.function(self.answer, autograph=False).get_concrete_function(self.task.raw_spec)
+
+
+def _checksums(folder: Path) -> str:
+    files = [folder / name for name in (CARD, WEIGHTS, REFIT_WEIGHTS) if (folder / name).is_file()]
+    return "".join(f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in files)

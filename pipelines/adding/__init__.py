@@ -1,0 +1,1 @@
+"""Bringing data into a workspace, and taking experiments out of it."""

@@ -1,0 +1,96 @@
+"""`tensorrail add`. Nothing in the workspace changes until the data has been read and found usable."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from pipelines.adding import defaults, tracking
+from pipelines.adding.source import choose_source
+from pipelines.editing import edit_params, with_block, write_whole
+from pipelines.inspection.options import reading_from
+from pipelines.workspace import PARAMS
+from stages.cases.listing import list_cases
+from stages.errors import UserError
+from stages.preparation.prepare import find_leaks, prepare, split_rows
+from stages.settings.dataset import FileSource, Split
+from stages.settings.params import (
+    GROUPS,
+    check_name,
+    parse_dataset,
+    parse_experiment,
+    parse_source,
+    read_params,
+)
+from stages.sources.load import load_source
+
+
+def add(arguments: Namespace) -> None:
+    name, params = arguments.name, read_params(PARAMS)
+    check_name(name)
+    if any(name.casefold() == other.casefold() for group in GROUPS for other in params[group]):
+        raise UserError(
+            f"params.yaml has {name!r} already; choose another name, or swap its data with --replace"
+        )
+    with tracking.fetched(arguments.path) as path:
+        source = choose_source(path, arguments)
+        dataset = load_source(parse_source(source))
+        suggestion = defaults.SUGGESTERS[dataset.meaning.task]
+        split = suggestion.split(dataset, arguments.horizon)
+        dataset = split_rows(dataset, Split(**split))
+        for column, reason in (leaks := find_leaks(dataset)).items():
+            print(f"Left out {column!r}, which gives the target away: {reason}.")
+        if leaks:
+            source = _without(source, list(leaks))
+            dataset = split_rows(load_source(parse_source(source), note=lambda _: None), Split(**split))
+        normalize, sections = suggestion.settings(dataset, arguments.horizon)
+
+        home = tracking.home_for(path, name)
+        source["path"] = home.as_posix()
+        if tracking.is_url(arguments.path):
+            source["url"] = arguments.path
+        params["datasets"][name] = {"source": source, "split": split, "normalize": normalize}
+        params["experiments"][name] = {"dataset": name, **sections, "evaluate": {}}
+        settings, experiment = parse_dataset(params, name), parse_experiment(params, name)
+        list_cases(prepare(dataset, settings.split, settings.normalize), experiment.window)
+        text = PARAMS.read_text(encoding="utf-8")
+        for group in GROUPS:
+            text = with_block(text, group, name, params[group][name])
+        tracking.track(path, home)
+    write_whole(PARAMS, text)
+    meaning = dataset.meaning
+    print(f"Added {name}: {meaning.task} of {meaning.target!r} from {len(dataset.targets):,} rows in {home}.")
+    print("Its settings are in params.yaml. Run `dvc repro` to build it, then commit all with git.")
+
+
+def replace(arguments: Namespace) -> None:
+    """The old data stays in DVC's cache, where the commits that used it find it."""
+    name = arguments.name
+    old = parse_dataset(read_params(PARAMS), name).source
+    choices = ("target", "time", "group", "features", "horizon", "task")
+    if changed := [key for key in choices if getattr(arguments, key) not in (None, getattr(old, key, None))]:
+        raise UserError(f"--replace keeps the settings; change {changed[0]} in params.yaml")
+    changes = reading_from(arguments).model_dump(exclude_unset=True)
+    if tracking.is_url(arguments.path):
+        changes["url"] = arguments.path
+    with tracking.fetched(arguments.path) as path:
+        load_source(parse_source(old.model_dump() | changes | {"path": str(path)}))
+        home = tracking.home_for(path, name, replacing=Path(old.path))
+        tracking.track(path, home)
+    changes["path"] = home.as_posix()
+    changes = {key: value for key, value in changes.items() if value != getattr(old, key)}
+    # A schedule would otherwise put the URL's data back over the new file.
+    drops_url = isinstance(old, FileSource) and old.url and not tracking.is_url(arguments.path)
+    if changes or drops_url:
+        with edit_params() as params:
+            params["datasets"][name]["source"].update(changes)
+            if drops_url:
+                del params["datasets"][name]["source"]["url"]
+    print(f"{name} now reads the new data in {home}. Run `dvc repro` to rebuild.")
+
+
+def _without(source: dict, columns: list[str]) -> dict:
+    if "features" not in source:
+        return source | {"exclude": columns}
+    features = [name for name in source["features"] if name not in columns]
+    if not features and source["kind"] == "table":
+        raise UserError("every column of --features gives the target away; name others")
+    return source | {"features": features}
