@@ -102,6 +102,8 @@ def make_toy(new_workspace, tmp_path_factory):
     workspace = new_workspace()
     template = Toy(workspace)
     shutil.copytree(Path(__file__).with_name("toy"), template.root, dirs_exist_ok=True)
+    # Under its real name, DVC would take it for part of the project's own pipeline.
+    (template / "graph.yaml").replace(template / "dvc.yaml")
     for folder in ("control", "data/raw"):
         (template / folder).mkdir(parents=True)
     (template / "control/.gitignore").write_text("*")
