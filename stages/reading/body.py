@@ -97,8 +97,8 @@ def _is_footer(row: Row, label: str, shape: Shape) -> bool:
     fitting, strays = shape.votes(row)
     if re.fullmatch(TOTAL, label):
         return bool(shape.kinds) and (" " not in label or label.lower().startswith("grand") or not all(row))
-    if shape.kinds.get(0) == "time" and row[0]:
-        return not fitting or not shape.is_full(row) or label.endswith(":") or not re.search(r"\d", label)
+    if shape.kinds.get(0) == "time":
+        return not fitting or not shape.is_full(row) or label.endswith(":") or shape.is_labelled(row)
     return not fitting and (
         strays > 1 or (not shape.is_full(row) and (strays > 0 or bool(re.search(PROSE, label))))
     )

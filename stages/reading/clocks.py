@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stages.reading.cells import Column
+
 ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2}
 ZONES |= {"EET": 2, "EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
 ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -23,11 +25,14 @@ def parse_clocks(clock: pa.Array, fraction: pa.Array, zone: pa.Array) -> tuple[n
     return clocks, _each_once(zone, _offset)
 
 
-def time_of_day(cells: pa.Array) -> np.ndarray:
+def time_of_day(column: Column) -> np.ndarray:
     """For a column that holds clocks alone: 9:30, 09.30.00, 9:30 PM."""
     pattern = r"^(?P<clock>\d{1,2}:\d\d(?::\d\d)?)(?:[.,](?P<fraction>\d+))? *(?P<zone>.*)$"
-    cells = pc.replace_substring_regex(cells, r"^(\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3")
-    return parse_clocks(*pc.extract_regex(cells, pattern).flatten())[0]
+    cells = pc.replace_substring_regex(column.cells, r"^(\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3")
+    clocks = parse_clocks(*pc.extract_regex(cells, pattern).flatten())[0]
+    if (wrong := np.isnat(clocks) & np.asarray(cells.is_valid())).any():
+        raise column.refusal(wrong, "is not a time of day", "mend it, or list it in `missing`")
+    return clocks
 
 
 def local_times(times: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, str | None]:

@@ -1,6 +1,5 @@
 """Decide, once for each column, whether it holds numbers, times or text, and hold every cell to that."""
 
-import unicodedata
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
@@ -13,19 +12,21 @@ import pyarrow.compute as pc
 
 from stages.errors import UserError
 from stages.reading.cells import Cells, Column, counted, matches, quoted, sample
-from stages.reading.clocks import local_times
+from stages.reading.clocks import local_times, time_of_day
 from stages.reading.conventions import Conventions
 from stages.reading.counters import as_times
-from stages.reading.dates import FIRST_SHORT_YEAR
-from stages.reading.kinds import kind_of
+from stages.reading.dates import CLOCK, DOTTED_MONTH, FIRST_SHORT_YEAR
+from stages.reading.kinds import TIME_NAME, kind_of
+from stages.reading.labels import one_spelling
 from stages.reading.marks import NUMBER_MARKS, TEXT_MARKS
 from stages.reading.numbers import Decimal, parse_numbers, plain_numbers, shown_decimal
 from stages.reading.times import iso_times, parse_stamps, respelled
 from stages.reading.writing import spell
 from stages.settings.reading import Reading
 
-# A `key` names a series, so even NA is a name there. A `spare` column in doubt stays text.
-Role = Literal["any", "spare", "text", "key", "number", "time"]
+# A `spare` column in doubt stays text. `verbatim` text keeps its slips of spelling, and a `key`,
+# which names a series, even keeps NA.
+Role = Literal["any", "spare", "text", "verbatim", "key", "number", "time"]
 MEND = "mend it, or list it in `missing`"
 MEND_OR_TEXT = "mend it, list it in `missing`, or list the column in `text_columns`"
 
@@ -41,7 +42,7 @@ class Converter:
 
     def convert(self, position: int, role: Role) -> Any:
         """The column as float64, datetime64 or pandas text."""
-        if role not in ("text", "key"):
+        if role not in ("text", "verbatim", "key"):
             column = self._column(position)
             try:
                 if column.cells.type != pa.string():
@@ -60,7 +61,10 @@ class Converter:
             column = replace(column, cells=spell(pd.Series(self._typed(column, "any"))).fill_null(""))
         cells, notes = self._without(column, frozenset([""]) if role == "key" else TEXT_MARKS | self._marks)
         self.notes += notes
-        return cells if pc.all(pc.string_is_ascii(cells), min_count=0).as_py() else _composed(cells)
+        if role not in ("key", "verbatim"):
+            cells, remarks = one_spelling(cells)
+            self._note(column.name, *remarks)
+        return cells
 
     def _column(self, position: int) -> Column:
         cells = self.cells.columns[position].combine_chunks()
@@ -87,7 +91,12 @@ class Converter:
         cells, notes = self._without(column, NUMBER_MARKS | marks)
         column, some = replace(column, cells=cells), sample(cells, 200)
         free = role in ("any", "spare")
-        if plain_numbers(some) is not None:
+        dated = role == "time" or (free and TIME_NAME.search(column.name))
+        if dated and len(some) and matches(some, DOTTED_MONTH).all():
+            values = self._times(column, free)
+        elif role == "time" and len(some) and matches(some, CLOCK).mean() > 0.5:
+            values = time_of_day(column)
+        elif plain_numbers(some) is not None:
             values = None if free and _are_codes(some) else self._numbers(column, role, points)
         elif role != "number" and _are_times(some):
             values = self._times(column, free)
@@ -106,8 +115,7 @@ class Converter:
         if wrong.any():
             self._note(column.name, _judge_words(column, numbers, wrong, role, decimal))
             return None
-        for remark in (note, *remarks):
-            self._note(column.name, remark)
+        self._note(column.name, note, *remarks)
         return self._finish(column.name, numbers, role)
 
     def _finish(self, name: str, numbers: np.ndarray, role: Role) -> np.ndarray:
@@ -157,9 +165,8 @@ class Converter:
         """So that a mark of -999 also finds -999.0."""
         return parse_numbers(pa.array(self.reading.missing, pa.string()), "point")[0]
 
-    def _note(self, name: str, note: str | None) -> None:
-        if note:
-            self.notes.append(f"Column {name!r}: {note[0].lower()}{note[1:]}")
+    def _note(self, name: str, *notes: str | None) -> None:
+        self.notes += [f"Column {name!r}: {note[0].lower()}{note[1:]}" for note in notes if note]
 
 
 def _judge_words(
@@ -187,10 +194,3 @@ def _are_codes(cells: pa.Array) -> bool:
 def _are_times(cells: pa.Array) -> bool:
     kinds = Counter(kind_of(cell) for cell in respelled(cells).to_pylist())
     return kinds["time"] > kinds["number"] and 2 * kinds["time"] >= len(cells)
-
-
-def _composed(cells: pa.Array) -> pa.Array:
-    """One spelling for é, which macOS may write as two characters."""
-    encoded = cells.dictionary_encode()
-    words = [unicodedata.normalize("NFC", word) for word in encoded.dictionary.to_pylist()]
-    return pa.array(words, pa.string()).take(encoded.indices)

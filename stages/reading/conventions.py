@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stages.reading.cells import Cells, Column, matches, sample
-from stages.reading.dates import Order
+from stages.reading.dates import DOTTED_MONTH, Order
 from stages.reading.marks import NUMBER_MARKS
-from stages.reading.numbers import Decimal, shown_decimal
+from stages.reading.numbers import PATTERNS, Decimal, shown_decimal
 from stages.reading.times import Stamps, parse_stamps
 from stages.settings.reading import Reading
 
+MARKED = r".*\d[.,]\d.*"
 GLANCE = 2000  # The rows at which other columns are looked.
 
 
@@ -33,21 +34,22 @@ class Conventions:
             return self.reading.decimal, None
         cells = column.cells
         if not (shown := shown_decimal(cells)) or shown == "either":
-            cells = cells.filter(matches(cells, r".*\d[.,]\d.*"))
+            cells = cells.filter(matches(cells, MARKED))
             shown = shown_decimal(cells) if len(cells) else None
         if not shown:
             return "point", None
-        if decimal := (self._file_decimal or self.hint.decimal if shown == "either" else shown):
+        marks = self._file_decimals if shown == "either" else [shown]
+        if decimal := (marks[0] if len(marks) == 1 else self.hint.decimal):
             self.found.setdefault("decimal", decimal)
             return decimal, None
-        example = cells[0].as_py()
-        if "," not in example:
-            note = f"Took the point in {example!r} as a decimal point. `decimal` overrides this."
-            return "point", note if self.cells.separator == ";" else None
-        if self.cells.separator != "," and not matches(column.cells, r"\D*\d{3}\D*").any():
-            problem = "may have a decimal comma or a thousands mark"
-            raise column.refusal(matches(column.cells, ".*,.*"), problem, "set `decimal` to comma or point")
-        return "point", f"Took the comma in {example!r} as a thousands mark. `decimal` overrides this."
+        example, separator = cells[0].as_py(), self.cells.separator
+        # Beside 987, or in a file of commas, 1,234 is over a thousand.
+        thousands = separator == "," or matches(column.cells, r"\D*\d{3}\D*").any()
+        if marks or ("," in example and not thousands):
+            problem = "may have a decimal mark or a thousands mark"
+            raise column.refusal(matches(column.cells, MARKED), problem, "set `decimal` to comma or point")
+        note = f"Read {example!r} as from a file with decimal points. `decimal` overrides this."
+        return "point", note if "," in example or separator == ";" else None
 
     def order(self, column: Column, stamps: Stamps) -> Order:
         if self.reading.date_order:
@@ -66,9 +68,9 @@ class Conventions:
         )
 
     @cached_property
-    def _file_decimal(self) -> Decimal | None:
-        shown = {shown_decimal(cells) for cells in self._glances}
-        return "comma" if "comma" in shown and "point" not in shown else "point" if "point" in shown else None
+    def _file_decimals(self) -> list[Decimal]:
+        shown = {shown_decimal(cells) for cells in self._glances if not matches(cells, DOTTED_MONTH).all()}
+        return [decimal for decimal in PATTERNS if decimal in shown]
 
     @cached_property
     def _file_order(self) -> Order | None:

@@ -72,7 +72,13 @@ def _epoch(name: str, values: np.ndarray) -> tuple[np.ndarray, str] | None:
 
 
 def _excel(name: str, values: np.ndarray) -> tuple[np.ndarray, str] | None:
-    """Days since 1899 look like any counter, so the column's name must speak of dates."""
-    if not DATE_NAME.search(name) or values.min() < 3000 or values.max() > 80_000:
+    """Days since 1899 look like any counter, unless the name speaks of dates or fractions are whole minutes."""
+    if values.min() < 3000 or values.max() > 80_000:
         return None
-    return EXCEL_ZERO + np.rint(values * 86_400).astype("m8[s]"), "Excel's day numbers"
+    seconds = np.rint(values * 86_400)
+    if not (
+        DATE_NAME.search(name)
+        or (values.min() > 30_000 and (values % 0.5).any() and not (seconds % 60).any())
+    ):
+        return None
+    return EXCEL_ZERO + seconds.astype("m8[s]"), "Excel's day numbers"

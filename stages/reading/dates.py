@@ -15,6 +15,7 @@ STAMP = (
     r"^(?P<date>[^:]*?)(?:(?:[ T_,:-]+| at )(?P<clock>(?:[上下]午 ?)?\d{1,2}(?::\d\d(?::\d\d)?| ?[AP]M))"
     r"(?:[.,:](?P<fraction>\d+))? *(?P<zone>.*))?$"
 )
+DOTTED_MONTH = r"(0[1-9]|1[0-2])\.(1[89]|20)\d\d|(1[89]|20)\d\d\.(0[1-9]|1[0-2])"  # Also a number.
 FIRST_SHORT_YEAR = 1945
 MONTHS = [
     "january januar janvier enero gennaio janeiro januari jänner",
@@ -38,7 +39,7 @@ MONTH_NUMBERS = {
     if name[:length] != "jui"
 }
 FILLER = re.compile(
-    r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|st|nd|rd|th|of|de|[年月日년월일]"
+    r"(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?|st|nd|rd|th|of|de|月份|[年月日년월일]"
 )
 
 
@@ -50,6 +51,7 @@ class Date(NamedTuple):
 
 def parse_date(text: str) -> Date | None:
     """The date in each order of its fields that gives a real one; a form with one reading has it in all."""
+    text = re.sub(r" ?\(\D+\)$", "", text)  # A weekday in brackets.
     if len(text) > 40 or not re.fullmatch(r"\w[\w\s./,'-]*", text):
         return None
     tokens = [
@@ -88,7 +90,7 @@ def _fixed(form: str, numbers: list[int], text: str) -> tuple[str, Callable[[], 
     fields = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "nMn": "dmy", "MnY": "mdy", "Mnn": "mdy"}
     fields |= {"YM": "ym", "MY": "my", "Ymn": "y_m", "Yqn": "y_q", "qnY": "_qy", "nqY": "q_y", "Ywn": "y_w"}
     fields |= {"qnn": "_qy", "nqn": "q_y"}
-    if re.search(r"\d[-/年]\s?\d|\d{4}\.\d\d\.$", text):
+    if re.search(r"\d[-/.年]\s?\d", text):
         fields |= {"Yn": "ym", "nY": "my"}
     if re.search(r"[-']\d\d$", text):
         fields["Mn"] = "my"

@@ -11,74 +11,100 @@ from stages.reading.cells import Cells, Column, matches
 from stages.reading.clocks import time_of_day
 from stages.reading.columns import Converter
 from stages.reading.dates import MONTH_NUMBERS
-from stages.reading.table import Table, locate
+from stages.reading.kinds import kind_of
+from stages.reading.table import Table, locate, to_table
+from stages.settings.reading import Reading
 
 CLOCK_NAME = r"\W*(time|time.of.day|hour|hr|zeit|uhrzeit|stunde|heure|hora|ora|时间|時刻|время)(\W.*)?"
-PART_NAMES = {
-    "month": "month|mon|mo|monat|mois|mes|月份?",
-    "quarter": "quarter|qtr",
-    "day": "day|dy|tag|jour|日",
-}
+CLOCK_CELL = r"\s*\d\d?(:\d\d|\.\d\d\.\d\d)\b.*"
+# The name of each part of a date, the length of one, and how many there can be.
+PARTS = [
+    ("month|mon|mo|monat|mois|mes|月份?", np.timedelta64(1, "M"), 12),
+    ("quarter|qtr", np.timedelta64(3, "M"), 4),
+    ("day|dy|tag|jour|日", np.timedelta64(1, "D"), 31),
+]
 
 
-def join_time(table: Table, cells: Cells, time: str, group: str | None) -> Table:
-    if table.frame[time].dtype.kind != "M":
-        return table
-    for part, pattern in PART_NAMES.items():
-        name = next((name for name in cells.names if re.fullmatch(pattern, name, re.IGNORECASE)), None)
-        unit = "D" if part == "day" else "M"
-        if (
-            name
-            and locate(time, cells) != locate(name, cells)
-            and _all_start(table, time, "M" if unit == "D" else "Y")
-        ):
-            table = _add_part(table, time, _column(table, cells, name), part, unit)
-    return _add_clock(table, cells, time, group) if _all_start(table, time, "D") else table
+def join_time(table: Table, cells: Cells, time: str, group: str | None, hint: Reading | None = None) -> Table:
+    name, kind = cells.names[locate(time, cells)], table.frame[time].dtype.kind
+    if kind == "m":
+        return _add_date(table, cells, time, hint)
+    if kind == "M" and _looks_like(cells, name, r"\s*\d{4}(\.0)?\s*"):
+        for pattern, step, count in PARTS:
+            if parts := _named(cells, pattern, name):
+                table = _add_part(table, time, _column(table, cells, parts[0]), step, count)
+    return _add_clock(table, cells, time, group) if kind == "M" and _all_start(table, time, "D") else table
 
 
-def _add_part(table: Table, time: str, column: Column, part: str, unit: str) -> Table:
-    words = pd.Series(column.cells.to_pandas()).str.lower().str.strip("q.")
+def _add_date(table: Table, cells: Cells, time: str, hint: Reading | None) -> Table:
+    """The time column holds clocks alone."""
+    clocks = table.frame[time].to_numpy()
+    for position, name in enumerate(cells.names):
+        first = str(cells.columns[position][0].as_py()).strip()
+        dated = kind_of(first) == "time" or name in _named(cells, r"\W*(date|datum|日期)\W*", time)
+        if dated and not _looks_like(cells, name, CLOCK_CELL):
+            read = to_table(cells, {name: "time"}, table.reading, hint)
+            if (dates := read.frame[name].to_numpy()).dtype.kind == "M":
+                table = replace(table, reading=read.reading)
+                return _joined(table, time, dates.astype("M8[D]") + clocks, f"Joined {name!r} to")
+    return _joined(table, time, clocks / np.timedelta64(1, "s"), "Counted seconds since midnight for")
+
+
+def _add_part(table: Table, time: str, column: Column, step: np.timedelta64, count: int) -> Table:
+    unit = np.datetime_data(step.dtype)[0]
+    words = column.cells.to_pandas().str.lower().str.strip("q.")
     numbers = pd.to_numeric(words, errors="coerce").fillna(words.map(MONTH_NUMBERS)).to_numpy(float)
-    if not np.isin(numbers[~words.isna()], np.arange(1, {"month": 13, "quarter": 5, "day": 32}[part])).all():
+    fits = np.isin(numbers[words.notna()], np.arange(1, count + 1)).all()
+    if not (fits and words.notna().any() and _all_start(table, time, "M" if unit == "D" else "Y")):
         return table
-    steps = ((numbers - 1) * (3 if part == "quarter" else 1)).astype(f"m8[{unit}]")
     starts = table.frame[time].to_numpy().astype(f"M8[{unit}]")
-    return _joined(table, time, (starts + steps).astype("M8[us]"), column.name)
+    return _joined(
+        table, time, (starts + (numbers - 1) * step).astype("M8[us]"), f"Joined {column.name!r} to"
+    )
 
 
 def _add_clock(table: Table, cells: Cells, time: str, group: str | None) -> Table:
     """A clock under another name, such as that of sunrise, is joined only if the dates need it."""
     position = locate(time, cells)
-    named = [name for name in cells.names if re.fullmatch(CLOCK_NAME, name, re.IGNORECASE)]
+    named = _named(cells, CLOCK_NAME, cells.names[position])
     for name in dict.fromkeys([*named, *cells.names[position + 1 : position + 2]]):
-        start = cells.columns[locate(name, cells)][:100].combine_chunks().cast(pa.string())
-        clocked = matches(start, r"\s*\d\d?(:\d\d|\.\d\d\.\d\d).*").mean() > 0.5
-        if locate(name, cells) == position or not (clocked or name in named):
-            continue
-        needed = table.frame.duplicated([group, time] if group else [time]).any()
-        if needed or (clocked and (name in named or name.isdigit())):
+        clocked = _looks_like(cells, name, CLOCK_CELL)
+        sure = clocked and (name in named or name.isdigit())
+        if sure or ((clocked or name in named) and table.frame.duplicated([group or time, time]).any()):
             column = _column(table, cells, name)
-            clocks = time_of_day(column.cells) if clocked else _numbered_clocks(column.cells)
-            wrong = np.isnat(clocks) & np.asarray(column.cells.is_valid())
-            if not wrong.any():
-                return _joined(table, time, table.frame[time].to_numpy() + clocks, name)
-            if clocked:
-                raise column.refusal(wrong, "is not a time of day", "mend it, or list it in `missing`")
+            clocks = time_of_day(column) if clocked else _numbered_clocks(column.cells)
+            if np.isnat(clocks).sum() == column.cells.null_count < len(clocks) / 2:
+                return _joined(table, time, table.frame[time].to_numpy() + clocks, f"Joined {name!r} to")
     return table
 
 
 def _numbered_clocks(cells: pa.Array) -> np.ndarray:
     """Hours, hhmm or hhmmss, by the largest."""
     numbers = pd.to_numeric(cells.to_pandas(), errors="coerce").to_numpy(float)
+    numbers = np.where((numbers >= 0) & (numbers <= 240_000), numbers, np.nan)
     largest = np.nan_to_num(numbers).max()
     full = numbers * (10_000 if largest <= 24 else 100 if largest <= 2400 else 1)
     hour, minute, second = full // 10_000, full // 100 % 100, full % 100
-    real = (full >= 0) & (hour <= 24) & (minute < 60) & (second < 60) & (numbers % 1 == 0)
+    real = (minute < 60) & (second < 60) & (numbers % 1 == 0)
     return np.where(real, 3600 * hour + 60 * minute + second, np.nan).astype("m8[s]")
 
 
+def _named(cells: Cells, pattern: str, besides: str) -> list[str]:
+    return [name for name in cells.names if name != besides and re.fullmatch(pattern, name, re.IGNORECASE)]
+
+
+def _looks_like(cells: Cells, name: str, pattern: str) -> bool:
+    return bool(matches(cells.columns[cells.names.index(name)][:100].cast(pa.string()), pattern).mean() > 0.5)
+
+
 def _column(table: Table, cells: Cells, name: str) -> Column:
-    return Column(name, Converter(cells, table.reading, None).text(locate(name, cells)), cells.lines)
+    # An hour of 0 is not missing, whatever a value of 0 is.
+    reading = table.reading.model_copy(
+        update={"missing": [mark for mark in table.reading.missing if mark != "0"]}
+    )
+    return Column(
+        name, Converter(cells, reading, None).text(cells.names.index(name), "verbatim"), cells.lines
+    )
 
 
 def _all_start(table: Table, time: str, unit: str) -> bool:
@@ -86,8 +112,7 @@ def _all_start(table: Table, time: str, unit: str) -> bool:
     return all((some == some.astype(f"M8[{unit}]")).all() for some in (times[:100], times))
 
 
-def _joined(table: Table, time: str, times: np.ndarray, other: str) -> Table:
-    note = f"Joined {other!r} to the time in {time!r}."
+def _joined(table: Table, time: str, times: np.ndarray, action: str) -> Table:
     frame = table.frame.copy(deep=False)
     frame[time] = times
-    return replace(table, frame=frame, notes=[*table.notes, note])
+    return replace(table, frame=frame, notes=[*table.notes, f"{action} the time in {time!r}."])

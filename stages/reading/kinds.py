@@ -7,7 +7,7 @@ from typing import Literal
 
 from stages.reading.dates import CLOCK, STAMP, parse_date
 from stages.reading.marks import NUMBER_MARKS
-from stages.reading.numbers import AMOUNT, parse_affixes
+from stages.reading.numbers import AMOUNT, PATTERNS, parse_affixes
 
 Kind = Literal["missing", "number", "time", "word"]
 DATA = ("number", "time")
@@ -31,6 +31,8 @@ def kind_of(cell: str) -> Kind:
     ):
         return "time"
     amount = re.match(AMOUNT, cell)
-    affixes = amount and parse_affixes(amount["before"], amount["after"])
+    if not (amount and any(re.fullmatch(pattern, amount["digits"]) for pattern in PATTERNS.values())):
+        return "word"
+    affixes = parse_affixes(amount["before"], amount["after"])
     # With a unit in letters it may well be a name, such as `10 Yr`.
     return "number" if affixes and not affixes.unit.isalpha() else "word"

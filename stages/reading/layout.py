@@ -36,8 +36,12 @@ class Shape:
         fitting = sum(found == kind for found, kind in pairs)
         return fitting, sum(found != "missing" for found, _ in pairs) - fitting
 
+    def is_labelled(self, row: Row) -> bool:
+        """Whether a word stands where the date should, as in `Multiplier,1,1`."""
+        return self.kinds.get(0) == "time" and kind_of(row[0]) == "word" and not re.search(r"\d", row[0])
+
     def is_data(self, row: Row) -> bool:
-        if not self.is_full(row) or is_comment(row[0]):
+        if not self.is_full(row) or is_comment(row[0]) or self.is_labelled(row):
             return False
         fitting, strays = self.votes(row)
         return fitting > strays or kind_of(row[0]) == self.kinds.get(0)
@@ -115,7 +119,8 @@ def _find_header(rows: list[Row], shape: Shape) -> int | None:
     full = [at for at, row in enumerate(rows) if shape.is_full(row)]
     if not shape.kinds:
         plain = [at for at in full if not is_comment(rows[at][0])] or full
-        return max(plain[:10], key=lambda at: min(_filled(rows[at]), shape.filled))
+        header = max(plain[:10], key=lambda at: min(_filled(rows[at]), shape.filled))
+        return None if _recurs(rows[header], rows[header + 1 :]) else header
     data = [at for at in full if shape.is_data(rows[at])]
     first = _after_preamble(rows, shape, data) if data else len(rows)
     above = [at for at in full if at < first and shape.votes(rows[at])[1] and not _is_remark(rows[at], shape)]
@@ -123,8 +128,16 @@ def _find_header(rows: list[Row], shape: Shape) -> int | None:
     if data and _has_numbers_as_names(rows, data[data.index(first) :], shape):
         return first if best is None or _filled(rows[best]) < _filled(rows[first]) - 1 else best
     if best is None and full[0] < first and not is_comment(rows[full[0]][0]):
-        return full[0] if len(rows[full[0]]) >= shape.width and "" in rows[full[0]] else None
+        return full[0] if len(rows[full[0]]) >= shape.width and not all(rows[full[0]]) else None
     return best
+
+
+def _recurs(row: Row, below: list[Row]) -> bool:
+    """Among words alone, a first row is data if its cells come up again in their columns."""
+    columns = zip_longest(*(other for other in below if other != row))
+    return 2 * sum(bool(cell) and cell in column for cell, column in zip(row, columns, strict=False)) > len(
+        row
+    )
 
 
 def _after_preamble(rows: list[Row], shape: Shape, data: list[int]) -> int:
@@ -153,7 +166,7 @@ def _merit(rows: list[Row], at: int, shape: Shape) -> tuple[int, ...]:
         kind == "time" and TIME_NAME.search("".join(row[place : place + 1]))
         for place, kind in shape.kinds.items()
     )
-    named = not row[0].startswith(("[", "("))
+    named = not (row[0].startswith(("[", "(")) or any(kind_of(cell) in DATA for cell in row))
     return len(names) - _filled(row[shape.width :]), plain, block, named, timed and all(row), -at
 
 
@@ -173,7 +186,7 @@ def _has_numbers_as_names(rows: list[Row], data: list[int], shape: Shape) -> boo
 
 def _is_further_header(row: Row, shape: Shape) -> bool:
     """Units or tickers. One word among a row's categories is more likely a faulty value."""
-    if not any(row) or is_comment(row[0]):
+    if not any(row) or is_comment(row[0]) or shape.is_labelled(row):
         return True
     fitting, strays = shape.votes(row)
     bracketed = any(re.fullmatch(r"[\[(].*[\])]", cell) for cell in row)
@@ -187,7 +200,7 @@ def _names(header: Row, below: list[Row], above: Row) -> list[str]:
     names = []
     for at, name in enumerate(header):
         if not name:
-            name = next((row[at] for row in reversed(below) if at < len(row) and row[at]), "")
+            name = next((row[at] for row in reversed(below) if at < len(row) and row[at] and not row[-1]), "")
         elif counts[name] > 1 and at < len(other):
             name = f"{name} {other[at]}"
         names.append(clean_name(name.removeprefix("# ") if at == 0 and " of " not in name else name))

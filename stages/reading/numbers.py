@@ -22,10 +22,11 @@ CURRENCY = (
     r"|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|INR|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HKD|SGD|KRW|ZAR|TRY|RUB)"
 )
 SCALES = {"k": 3, "K": 3, "M": 6, "mn": 6, "B": 9, "bn": 9, "Md": 9, "T": 12, "万": 4, "亿": 8, "億": 8}
+SCALES |= {"Tsd.": 3, "Mio.": 6, "Mrd.": 9}
 # Letters that touch the digits make a code, such as 11th or 2A, unless they are a common unit.
 UNIT = r"[%‰°].{0,2}|[kmcμ]?[gml][23]?|k?Wh?|MWh?|lbs?|ms|min|km/h|mph| [^\W\d]\S{0,9}"
 THOUSANDS = {"point": ",'’ ", "comma": ".'’ "}
-PATTERNS = {
+PATTERNS: dict[Decimal, str] = {
     # Groups of two, as in 12,34,567, are India's.
     "point": r"[-+]?((\d+|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?|\.\d+)([eE][-+]?\d+)?",
     "comma": r"[-+]?((\d+|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?",
@@ -43,9 +44,10 @@ def parse_affixes(before: str, after: str) -> Affixes | None:
     """What the text on both sides of the digits means, if it belongs to a number."""
     around = re.sub("[−–‒]", "-", f"{before.lstrip(chr(39))}#{after}")
     around, brackets = re.subn(r"^([^()]*)\((.*#.*)\)([^()]*)$", r"\1\2\3", around)
-    scale = "|".join(SCALES)
+    scale = "|".join(map(re.escape, SCALES))
+    # Set apart by a space, K is the kelvin.
     found = re.fullmatch(
-        rf"([-+]?) *({CURRENCY})? *([-+]?) *#(?: ?({scale})(?![A-Za-z/]))?(-?)"
+        rf"([-+]?) *({CURRENCY})? *([-+]?) *#(?:(?! K) ?({scale})(?![A-Za-z/]))?(-?)"
         rf"(?: *({CURRENCY})|({UNIT}))? *(-?)",
         around,
     )

@@ -17,7 +17,7 @@ def find_separator(head: list[str]) -> str:
     """Of the marks that cut most lines alike, the one that leaves most whole numbers and dates."""
     if (stated := re.match(r'"?sep=(.)', head[0], re.IGNORECASE)) and stated[1] in NAMES:
         return stated[1]
-    lines = [line for line in head if line.strip() and not line.startswith("# ")] or head
+    lines = [line for line in head if line.strip() and not re.match(r"#\s", line)] or head
     if _one_column(lines):
         return NONE
     fits = {mark: _fit(lines, mark) for mark in "\t;|,"}
@@ -55,5 +55,6 @@ def _fit(lines: list[str], separator: str) -> tuple[float, int]:
     width, count = max(spans.items(), key=lambda item: (item[1], item[0]))
     if not count:
         return 0, 0
-    cells = [cell for row in [row for row in rows if len(row) == width][-20:] for cell in row[:50] if cell]
+    usual = [row for row in rows if len(row) == width]
+    cells = [cell for row in usual[len(usual) // 2 :][-20:] for cell in row[:50] if cell]
     return sum(kind_of(cell) in DATA for cell in cells) / max(len(cells), 1), count

@@ -16,6 +16,8 @@ from stages.reading.repeats import merge_repeats
 from stages.reading.table import Table, locate, to_table
 from stages.settings.reading import Reading
 
+SUSPECTS = {0, -99, -99.9, -99.99, -999, -999.9, -9999, -99999, 999, 999.9, 9999, 9999.9, 99999}
+
 
 def read_series(
     path: Path,
@@ -39,7 +41,7 @@ def read_series(
             )
         roles: dict[str, Role] = dict.fromkeys(names, "number")
         roles |= {time: "time", group: "key"} if group else {time: "time"}
-        table = join_time(to_table(cells, roles, reading, hint), cells, time, group)
+        table = join_time(to_table(cells, roles, reading, hint), cells, time, group, hint)
         return as_series(table, time, [target, *features], group)
 
 
@@ -61,7 +63,9 @@ def as_series(table: Table, time: str, values: Sequence[str], group: str | None)
     if repeats.any():
         frame, merged = merge_repeats(frame, repeats, time, values, table.reading.repeated_times)
         notes += merged
-    notes += [note for name in values or frame.columns if name != time and (note := _odd_zeros(frame[name]))]
+    notes += [
+        note for name in values or frame.columns if name != time and (note := _suspect_marks(frame[name]))
+    ]
     return replace(table, frame=frame, notes=notes)
 
 
@@ -84,15 +88,17 @@ def _in_order(times: np.ndarray, groups: np.ndarray) -> bool:
     return bool(((steps > 0) | ((steps == 0) & (times[1:] >= times[:-1]))).all())
 
 
-def _odd_zeros(column: pd.Series) -> str | None:
-    """Zeros in a series that is far from zero on both sides of them, like a price on a suspended day."""
+def _suspect_marks(column: pd.Series) -> str | None:
+    """A round value far from all the others, like a price of 0 on a day without trade, or -999 degrees."""
     values = column.to_numpy() if column.dtype.kind == "f" else np.empty(0)
-    zeros = values == 0
-    if not 0 < zeros.sum() < len(values) / 3 or (values < 0).any():
-        return None
-    others = values[values > 0]
-    if len(others) < 10 or others.min() <= 2 * np.median(np.abs(np.diff(others))):
-        return None
-    where = f"{counted(zeros.sum(), 'row')} ({at_lines(np.sort(column.index[zeros]))})"
-    advice = "If that means missing, list 0 in `missing`."
-    return f"Column {column.name!r}: zero in {where}, far from the other values. {advice}"
+    known = values[~np.isnan(values)]
+    for mark in sorted({known.min(), known.max()} & SUSPECTS) if len(known) else ():
+        others = known[known != mark]
+        if len(others) < max(10, 2 * len(known) / 3):
+            continue
+        if np.abs(others - mark).min() > 2 * np.median(np.abs(np.diff(others[:10_000]))) > 0:
+            lines = np.sort(column.index[values == mark])
+            found = f"{f'{mark:g}' if mark else 'zeros'} in {counted(len(lines), 'row')} ({at_lines(lines)})"
+            advice = f"If {mark:g} means missing, list it in `missing`."
+            return f"Column {column.name!r}: {found}, far from the other values. {advice}"
+    return None

@@ -79,8 +79,8 @@ def to_table(cells: Cells, roles: Mapping[str, Role], reading: Reading, hint: Re
     texts = {_loose(name) for name in reading.text_columns}
     columns = {}
     for name, position in {name: locate(name, cells) for name in roles}.items():
-        listed = roles[name] in ("any", "spare") and _loose(cells.names[position]) in texts
-        columns[name] = converter.convert(position, "text" if listed else roles[name])
+        listed = roles[name] in ("any", "spare", "text") and _loose(cells.names[position]) in texts
+        columns[name] = converter.convert(position, "verbatim" if listed else roles[name])
     frame = pd.DataFrame(columns, index=pd.Index(cells.lines, name="line"), copy=False)
     return Table(frame, cells.notes + converter.notes, converter.conventions.settled())
 

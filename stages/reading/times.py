@@ -75,7 +75,8 @@ def respelled(cells: pa.Array) -> pa.Array:
     """Respell the forms that STAMP does not split, where the column starts with one."""
     for pattern, usual in [
         (r"^(\d{8})[T _]?(\d\d)(\d\d)(\d\d)((?:\.\d+)?Z?)$", r"\1 \2:\3:\4\5"),
-        (r"^(\S+[ T]\d{1,2})\.(\d\d)\.(\d\d)$", r"\1:\2:\3"),
+        (r"^(\S{6,}[ T]\d{1,2})\.(\d\d)\.(\d\d)\b", r"\1:\2:\3"),
+        (r"^([\d./-]{8,10}[ T]\d\d?)$", r"\1:00"),
         (r"^(\w{3} \w{3} +\d+) ([\d:]+(?: \S+)?) (\d{4})$", r"\1 \3 \2"),
     ]:
         if pc.any(pc.match_substring_regex(cells[:20], pattern)).as_py():

@@ -25,6 +25,12 @@ REPEATED = "t,y\n2020-01-14,1\n2020-01-13,5\n2020-01-14,2\n"
         ("d,<TIME>,y\n20200113,93000,1\n20200113,100000,1\n", ["2020-01-13T09:30:00", "2020-01-13T10:00:00"]),
         ("d,hour,y\n2020-01-13,1,1\n2020-01-13,24,1\n", ["2020-01-13T01:00:00", "2020-01-14T00:00:00"]),
         ("d,sunrise,y\n2020-01-13,08:10,1\n2020-01-14,08:09,1\n", ["2020-01-13", "2020-01-14"]),
+        ("Time,Date,y\n09:30,13.01.2020,1\n", ["2020-01-13T09:30:00"]),
+        ("t,y\n00:01:00,1\n00:01:00.5,1\n", ["60", "60.5"]),
+        ("t,y\n01.2021,1\n12.2020,1\n", ["2020-12-01", "2021-01-01"]),
+        ("t,y\n44282.25,1\n44282.2916666667,1\n", ["2021-03-27T06:00:00", "2021-03-27T07:00:00"]),
+        ("t,day,y\n2020-01,31,1\n2020-02,29,1\n", ["2020-01-01", "2020-02-01"]),
+        ("year,quarter,y\n2020,Q1,1\n2020,Q2,1\n", ["2020-01-01", "2020-04-01"]),
         ("Year,Month,y\n2020,Dec,1\n2021,Jan,1\n", ["2020-12-01", "2021-01-01"]),
         ("year,month,day,y\n2020,2,29,1\n2020,3,1,1\n", ["2020-02-29", "2020-03-01"]),
     ],
@@ -74,5 +80,5 @@ def test_zeros_among_prices_are_kept_and_pointed_out(saved):
     path = saved("t,price,rain\n" + "".join(f"{t},{0 if t == 5 else 100 + t},{t % 4}\n" for t in range(20)))
     table = read_series(path, Reading(), "t", "price", ["rain"])
     assert len(table.frame) == 20
-    assert [note[:15] for note in table.notes if "zero" in note] == ["Column 'price':"]
+    assert [note[:15] for note in table.notes if "zeros in 1 row" in note] == ["Column 'price':"]
     assert len(read_series(path, Reading(missing=["0"]), "t", "price").frame) == 19

@@ -35,6 +35,7 @@ def column(saved):
         (["4.97%", "-0.5%", "0"], [4.97, -0.5, 0]),
         (["101.41K", "2M", "1.5B", "7", "3万"], [101410, 2e6, 1.5e9, 7, 3e4]),
         (["12 kg", "3.5kg"], [12, 3.5]),
+        (["290 K", "300.5 K"], [290, 300.5]),
         (["１２", "３.５"], [12, 3.5]),
         (["1", ".", "-", "NULL", "#DIV/0!", "inf", ""], [1, *[np.nan] * 6]),
     ],
@@ -132,6 +133,12 @@ def test_other_columns_settle_doubts_even_if_not_asked_for(saved):
     table = read_table(path, Reading(), ["a", "start"])
     assert list(table.frame.iloc[0]) == [1234, pd.Timestamp("2020-02-01")]
     assert (table.reading.decimal, table.reading.date_order) == ("comma", "day_first")
+
+
+def test_a_rare_spelling_of_a_category_joins_the_usual_one(column):
+    cells = ["Paris"] * 5 + ["PARIS", "Paris.", "AaBb", "aabb"]
+    assert list(column(cells)) == ["Paris"] * 7 + ["AaBb", "aabb"]
+    assert list(column(cells, text_columns=["x"])) == cells
 
 
 def test_a_fault_far_from_the_sample_is_found(column):
