@@ -1,25 +1,33 @@
 """The stage graph, and which of its stages are stale, as DVC sees them."""
 
+import copy
+import functools
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 from dvc.exceptions import DvcException
+from dvc.fs import FileSystem
 from dvc.lock import LockError, LockNoop
 from dvc.repo import Repo
 from dvc.repo.reproduce import get_active_graph, plan_repro
 from dvc.rwlock import rwlock
 from dvc.stage import PipelineStage, Stage
+from dvc.utils.serialize import LOADERS, parse_yaml
 
 from pipelines.orchestration.events import LAST_STAGE
 from pipelines.workspace import ROOT
 from stages.errors import UserError
 
+_parse_once = functools.lru_cache(parse_yaml)
+
 
 @contextmanager
 def open_repo() -> Iterator[Repo]:
     """The workspace in DVC's Python API. It never stages files in git, and its errors are the user's."""
+    LOADERS[".yaml"] = _load_params
     try:
         with Repo(str(ROOT), config={"core": {"autostage": False}}) as repo:
             yield repo
@@ -96,6 +104,11 @@ def stale_experiments() -> set[str]:
             if not _lock_file_is_changing():
                 raise
             time.sleep(0.3)
+
+
+def _load_params(path: str, fs: FileSystem, **_: Any) -> Any:
+    # DVC parses params.yaml seven times for each stage that it runs, which is most of its own time.
+    return copy.deepcopy(_parse_once(fs.read_text(path, encoding="utf-8"), path))
 
 
 def _lock_if_idle(repo: Repo) -> bool:
