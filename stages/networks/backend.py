@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-__all__ = ["GPU", "THREADS", "keras", "tf"]
+__all__ = ["DEVICES", "GPU", "THREADS", "keras", "tf"]
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 THREADS = int(os.environ.get("TENSORRAIL_THREADS") or _CORES)
@@ -55,7 +55,9 @@ def _quick_import() -> Iterator[None]:
 
 os.environ["KERAS_BACKEND"] = "tensorflow"
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1"
+os.environ["TF_OVERRIDE_GLOBAL_THREADPOOL"] = "true"  # Each CPU device gets a thread of its own.
 os.environ["ENABLE_RUNTIME_UPTIME_TELEMETRY"] = "0"
+os.environ.setdefault("XLA_FLAGS", "--xla_cpu_prefer_vector_width=512")  # Where the processor has AVX-512.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # Errors still arrive, as exceptions.
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # Parallel stages share the GPU.
 
@@ -65,8 +67,12 @@ with _stderr_only_on_failure(), _quick_import():
 
     GPU = bool(tf.config.list_physical_devices("GPU"))
 
-# An operation that is split among threads adds its terms in an order that depends on their number.
-# So each operation gets one thread, and the cores are used by running operations side by side.
+# An operation that is split among threads adds its terms in an order that depends on their number. So each
+# gets one thread, and the cores are used by running operations side by side, on devices of one thread each.
+DEVICES = ["/GPU:0"] if GPU else [f"/CPU:{number}" for number in range(min(THREADS, 8))]
+tf.config.set_logical_device_configuration(
+    tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration() for _ in DEVICES]
+)
 tf.config.threading.set_intra_op_parallelism_threads(1)
 tf.config.threading.set_inter_op_parallelism_threads(THREADS)
 tf.config.experimental.enable_op_determinism()

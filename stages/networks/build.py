@@ -29,7 +29,8 @@ def build_network(settings: Model, input_shape: Shape, outputs: int, every_step:
         )
     initializers = Initializers(settings, seed)
     hidden = list(_HIDDEN_LAYERS[settings.kind](settings, input_shape, every_step, initializers))
-    return Network([*hidden, _dense(outputs, "none", initializers, "output")], tuple(input_shape))
+    stack = [*hidden, _dense(outputs, "none", initializers, "output")]
+    return Network(stack, tuple(input_shape), repr((settings, input_shape, outputs, every_step)))
 
 
 def _linear_layers(

@@ -1,87 +1,85 @@
-"""One step of each kind of recurrent layer. Gates are in Keras's order.
+"""One step of each kind of recurrent layer. Gates are in Keras's order."""
 
-A cell is given the two large matrix products ready-made, so that the layer can batch them over time.
-"""
-
-from dataclasses import dataclass
-from typing import Protocol
+from abc import ABC, abstractmethod
 
 import numpy as np
 
 from stages.networks.backend import tf
+from stages.networks.layout import Layout
 from stages.settings.model import Lstm, Recurrent
 
 State = tuple[tf.Tensor, ...]
 Extras = dict[str, tf.Tensor]
 
 
-class Cell(Protocol):
-    @property
-    def state_widths(self) -> tuple[int, ...]:
-        """The width of each part of the state. The first part is the output."""
+class Cell(ABC):
+    """All that follows a step's matrix product, which the layer does."""
 
-    def first_bias(self) -> np.ndarray:
-        """What the bias [gates] starts from."""
+    def __init__(self, units: int, settings: Recurrent) -> None:
+        self.units = units
+        self.settings = settings
+
+    @property
+    def widths(self) -> tuple[int, ...]:
+        """The width of each part of the state. The first part is the output."""
+        return (self.units,)
 
     def extra_shapes(self) -> dict[str, tuple[int, ...]]:
         """The weights that the cell needs besides the two kernels and the bias."""
+        return {}
 
-    def __call__(self, from_input: tf.Tensor, from_state: tf.Tensor, state: State, extras: Extras) -> State:
-        """The next state, given what the input and the last output add to the gates, each [batch, gates]."""
+    def matrix(self, recurrent_kernel: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+        """What turns the last output, the input and a 1, side by side, into the gates."""
+        return tf.concat([recurrent_kernel, kernel, tf.expand_dims(bias, 0)], axis=0)
+
+    @abstractmethod
+    def first_bias(self) -> np.ndarray:
+        """What the bias starts from."""
+
+    @abstractmethod
+    def step(self, gates: tf.Tensor, state: State, extras: Extras, layout: Layout) -> State:
+        """The next state, from the gates before their activations."""
 
 
-@dataclass(frozen=True)
-class SimpleCell:
-    units: int
-    settings: Recurrent
-
-    @property
-    def state_widths(self) -> tuple[int, ...]:
-        return (self.units,)
-
+class SimpleCell(Cell):
     def first_bias(self) -> np.ndarray:
         return np.full(self.units, self.settings.initial_bias)
 
-    def extra_shapes(self) -> dict[str, tuple[int, ...]]:
-        return {}
-
-    def __call__(self, from_input: tf.Tensor, from_state: tf.Tensor, state: State, extras: Extras) -> State:
-        return (tf.tanh(from_input + from_state),)
+    def step(self, gates: tf.Tensor, state: State, extras: Extras, layout: Layout) -> State:
+        return (tf.tanh(gates),)
 
 
-class GruCell(SimpleCell):
+class GruCell(Cell):
     """The reset gate is applied after the matrix product, as in Keras and cuDNN."""
 
     def first_bias(self) -> np.ndarray:
-        return np.full(3 * self.units, self.settings.initial_bias)
+        """One row for the input and one for the state."""
+        return np.outer([self.settings.initial_bias, 0], np.ones(3 * self.units))
 
-    def extra_shapes(self) -> dict[str, tuple[int, ...]]:
-        return {"recurrent_bias": (3 * self.units,)}
-
-    def __call__(self, from_input: tf.Tensor, from_state: tf.Tensor, state: State, extras: Extras) -> State:
-        input_update, input_reset, input_candidate = tf.split(from_input, 3, axis=1)
-        state_update, state_reset, state_candidate = tf.split(
-            from_state + extras["recurrent_bias"], 3, axis=1
+    def matrix(self, recurrent_kernel: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tf.Tensor:
+        """The candidate's two terms get columns of their own, since only the state's is reset."""
+        input_bias, state_bias = tf.unstack(bias)
+        from_input = super().matrix(tf.zeros_like(recurrent_kernel), kernel, input_bias)
+        from_state = super().matrix(recurrent_kernel, tf.zeros_like(kernel), state_bias)
+        shared = 2 * self.units
+        return tf.concat(
+            [(from_input + from_state)[:, :shared], from_input[:, shared:], from_state[:, shared:]], axis=1
         )
-        update = tf.sigmoid(input_update + state_update)
-        candidate = tf.tanh(input_candidate + tf.sigmoid(input_reset + state_reset) * state_candidate)
-        return (candidate + update * (state[0] - candidate),)
+
+    def step(self, gates: tf.Tensor, state: State, extras: Extras, layout: Layout) -> State:
+        update, reset, from_input, from_state = tf.split(gates, 4, layout.unit_axis)
+        candidate = tf.tanh(from_input + tf.sigmoid(reset) * from_state)
+        return (candidate + tf.sigmoid(update) * (state[0] - candidate),)
 
 
-@dataclass(frozen=True)
-class LstmCell:
-    """With the peepholes, clipping and projection of Sak, Senior and Beaufays (2014)."""
+class LstmCell(Cell):
+    """With optional peepholes, clipping and projection. The state is the output and the memory."""
 
-    units: int
     settings: Lstm
 
     @property
-    def state_widths(self) -> tuple[int, ...]:
+    def widths(self) -> tuple[int, ...]:
         return (self.settings.projection_units or self.units, self.units)
-
-    def first_bias(self) -> np.ndarray:
-        other = self.settings.initial_bias
-        return np.repeat([other, self.settings.forget_bias, other, other], self.units)
 
     def extra_shapes(self) -> dict[str, tuple[int, ...]]:
         shapes: dict[str, tuple[int, ...]] = {}
@@ -91,19 +89,24 @@ class LstmCell:
             shapes["projection_kernel"] = (self.units, self.settings.projection_units)
         return shapes
 
-    def __call__(self, from_input: tf.Tensor, from_state: tf.Tensor, state: State, extras: Extras) -> State:
-        write, forget, candidate, read = tf.split(from_input + from_state, 4, axis=1)
-        memory = state[1]
-        if self.settings.peepholes:
-            write += extras["peephole_kernel"][0] * memory
-            forget += extras["peephole_kernel"][1] * memory
-        memory = tf.sigmoid(forget) * memory + tf.sigmoid(write) * tf.tanh(candidate)
+    def first_bias(self) -> np.ndarray:
+        other = self.settings.initial_bias
+        return np.repeat([other, self.settings.forget_bias, other, other], self.units)
+
+    def step(self, gates: tf.Tensor, state: State, extras: Extras, layout: Layout) -> State:
+        def opening(gate: tf.Tensor, peephole: int, memory: tf.Tensor) -> tf.Tensor:
+            if self.settings.peepholes:
+                gate += layout.scale(memory, extras["peephole_kernel"][peephole])
+            return tf.sigmoid(gate)
+
+        write, forget, candidate, read = tf.split(gates, 4, layout.unit_axis)
+        memory = opening(forget, 1, state[1]) * state[1] + opening(write, 0, state[1]) * tf.tanh(candidate)
         memory = _clip(memory, self.settings.cell_clip)
-        if self.settings.peepholes:
-            read += extras["peephole_kernel"][2] * memory
-        output = tf.sigmoid(read) * tf.tanh(memory)
+        output = opening(read, 2, memory) * tf.tanh(memory)
         if self.settings.projection_units:
-            output = _clip(output @ extras["projection_kernel"], self.settings.projection_clip)
+            output = _clip(
+                layout.multiplier(extras["projection_kernel"])(output), self.settings.projection_clip
+            )
         return output, memory
 
 
@@ -111,4 +114,4 @@ def _clip(values: tf.Tensor, limit: float | None) -> tf.Tensor:
     return values if limit is None else tf.clip_by_value(values, -limit, limit)
 
 
-CELLS = {"rnn": SimpleCell, "gru": GruCell, "lstm": LstmCell}
+CELLS: dict[str, type[Cell]] = {"rnn": SimpleCell, "gru": GruCell, "lstm": LstmCell}

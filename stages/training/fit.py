@@ -1,5 +1,6 @@
 """Training a network."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,16 @@ from stages.networks.backend import tf
 from stages.networks.cases import Cases
 from stages.networks.network import Network
 from stages.settings.train import Loss, Train
-from stages.training.flat import as_arrays
+from stages.training.board import open_board
+from stages.training.checkpoints import Checkpoints
+from stages.training.flat import as_arrays, flatten
 from stages.training.history import History
+from stages.training.monitor import Monitor
+from stages.training.optimizers import first_state
 from stages.training.plan import Plan
-from stages.training.schedules import learning_rates
-from stages.training.steps import Steps, first_state
-
-__all__ = ["History", "fit"]
+from stages.training.progress import show_progress
+from stages.training.run import Run
+from stages.training.steps import Steps, compiled_steps
 
 
 def fit(
@@ -29,43 +33,68 @@ def fit(
     title: str | None,
     stop_at: int | None = None,
 ) -> History:
-    plan = Plan(settings, train.count, validation.count if validation else 0, stop_at)
-    steps, state = Steps(network, settings, loss), first_state(network, settings)
-    chunk = min(plan.interval, max(1, 2**22 // (plan.batch_size * int(np.prod(network.shapes[0])))))
-    points, train_loss, validation_loss, vectors = [], [], [], {0: state.scored}
-    step, kept, best = 0, 0, state.scored
-    while step < plan.last_step:
-        start, stop, total = step, min(step + plan.interval, plan.last_step), 0.0
-        while step < stop:
-            count = min(chunk, stop - step)
-            rates = learning_rates(np.arange(step, step + chunk), plan.steps, settings).astype(np.float32)
-            batches = train.batch(tf.constant(plan.indices(step, chunk)))
-            state, value = steps.run(
-                state,
-                batches,
-                rates,
-                tf.constant(step),
-                tf.constant(count),
-                tf.constant(settings.seed, tf.uint32),
-            )
-            step, total = step + count, total + float(value)
-        if not np.isfinite(total):
-            raise UserError(f"the loss is not finite by step {step}: lower train.learning_rate")
-        points.append(step)
-        train_loss.append(total / (stop - start))
-        if validation:
-            validation_loss.append(
-                float(steps.score(state.scored, validation.batch(tf.constant(plan.validation_sample)))[0])
-            )
-        if not (validation and settings.patience) or np.argmin(validation_loss) == len(points) - 1:
-            kept, best = step, state.scored
-        elif len(points) - 1 - np.argmin(validation_loss) >= settings.patience:
-            break
-        if len(points) in (1, 3, 9):
-            vectors[step] = state.scored
-    network.set_weights(as_arrays(network, best))
-    vectors[kept] = best
-    snapshots = {
-        at: as_arrays(network, vector) for at, vector in vectors.items() if at <= kept and len(vector) < 2000
-    }
-    return History(points, train_loss, validation_loss, kept, snapshots)
+    """Train `network`, and leave it with the last weights, their moving average or the best, as set.
+
+    Args:
+        checkpoints: A folder for this data, settings and code alone. The caller removes it.
+        logs: A folder for this run's TensorBoard events.
+        title: Labels the progress. None shows none.
+        stop_at: End at this step, with the schedule of the whole run.
+    """
+    plan = Plan(settings, network, train.count, validation.count if validation else 0, stop_at)
+    steps = compiled_steps(network, settings, loss, plan.batch_size)
+    monitor = Monitor(steps, plan, train, validation)
+    saved = Checkpoints(checkpoints)
+    weights = flatten(network.get_weights())
+    run = saved.resume(Run(first_state(weights, settings), vectors={0: weights.numpy()}))
+    with open_board(logs, run.step) as board, show_progress(title, run, plan.points[-1]) as show:
+        if board and not run.step:
+            monitor.log_start(run, board)
+        while run.step < plan.points[-1] and run.points_without_gain < (settings.patience or math.inf):
+            _advance(run, steps, plan, train, settings)
+            if run.step in plan.points:
+                _add_point(run, monitor.validation_loss(run.state.scored), plan, settings)
+                if board:
+                    monitor.log_point(run, board)
+            show()
+            saved.save_if_due(run)
+    network.set_weights(as_arrays(network, run.vectors[run.kept_step]))
+    shown = [step for step in run.vectors if step <= run.kept_step] if plan.snapshots else []
+    snapshots = {step: as_arrays(network, run.vectors[step]) for step in shown}
+    return History(run.points, run.train_loss, run.validation_loss, run.kept_step, snapshots)
+
+
+def _advance(run: Run, steps: Steps, plan: Plan, train: Cases, settings: Train) -> None:
+    """Do one call's steps, without passing the next point."""
+    count = min(plan.steps_per_call, plan.points[len(run.points)] - run.step)
+    run.state, loss_sum = steps.run(
+        run.state,
+        train.batch(tf.constant(plan.indices(run.step))),
+        tf.constant(plan.rates(run.step), tf.float32),
+        tf.constant(run.step),
+        tf.constant(count),
+        tf.constant(settings.seed, tf.uint32),
+    )
+    run.step += count
+    run.loss_sum += float(loss_sum)
+    _require_finite(run.loss_sum, run, settings)
+
+
+def _add_point(run: Run, validation_loss: float | None, plan: Plan, settings: Train) -> None:
+    """Extend the curve, and keep these weights unless early stopping has seen better."""
+    vector = run.state.scored.numpy()
+    _require_finite(vector, run, settings)
+    _require_finite(validation_loss or 0, run, settings)
+    run.add_point(validation_loss)
+    if not settings.patience or not run.points_without_gain:
+        run.kept_step = run.step
+    wanted = (run.kept_step, *plan.snapshots)
+    run.vectors = {step: kept for step, kept in (run.vectors | {run.step: vector}).items() if step in wanted}
+
+
+def _require_finite(values: float | np.ndarray, run: Run, settings: Train) -> None:
+    if not np.isfinite(values).all():
+        raise UserError(
+            f"the loss is not finite by step {run.step:,}: lower train.learning_rate from "
+            f"{settings.learning_rate:g}, set train.gradient_clip, or scale the data with normalize.method"
+        )

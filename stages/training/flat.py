@@ -1,7 +1,7 @@
 """A network's weights as one vector, which is what training updates, averages and saves."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -14,14 +14,14 @@ def flatten(weights: Sequence[tf.Tensor]) -> tf.Tensor:
 
 
 def unflatten(network: Network, vector: tf.Tensor) -> list[tf.Tensor]:
-    shapes = [weight.shape for weight in network.weights]
-    parts = tf.split(vector, [math.prod(shape) for shape in shapes])
-    return [tf.reshape(part, shape) for part, shape in zip(parts, shapes, strict=True)]
+    """Slices, unlike the parts of a split, can share the vector's memory."""
+    return [tf.reshape(tf.slice(vector, [start], [size]), shape) for start, size, shape in _places(network)]
 
 
-def as_arrays(network: Network, vector: tf.Tensor) -> list[np.ndarray]:
+def as_arrays(network: Network, vector: tf.Tensor | np.ndarray) -> list[np.ndarray]:
     """The vector in the form of `network.get_weights()`."""
-    return [weight.numpy() for weight in unflatten(network, vector)]
+    values = np.asarray(vector)
+    return [values[start : start + size].reshape(shape) for start, size, shape in _places(network)]
 
 
 def layer_outputs(
@@ -30,3 +30,11 @@ def layer_outputs(
     """What each layer gives with these weights in place of its own."""
     with keras.StatelessScope(list(zip(network.weights, weights, strict=True))):
         return network.layer_outputs(inputs, key)
+
+
+def _places(network: Network) -> Iterator[tuple[int, int, tuple[int, ...]]]:
+    start = 0
+    for weight in network.weights:
+        size = math.prod(weight.shape)
+        yield start, size, tuple(weight.shape)
+        start += size

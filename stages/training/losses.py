@@ -48,3 +48,10 @@ def mean_loss(
 def penalty(weights: tf.Tensor, settings: Train) -> tf.Tensor:
     """L2 is half the sum of squares, where Keras's is the whole sum."""
     return tf.reduce_sum(settings.l1 * tf.abs(weights) + settings.l2 / 2 * tf.square(weights))
+
+
+def penalty_gradient(weights: tf.Tensor, settings: Train) -> tf.Tensor:
+    with tf.GradientTape() as tape:
+        tape.watch(weights)
+        cost = penalty(weights, settings)
+    return tape.gradient(cost, weights)

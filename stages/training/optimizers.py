@@ -14,8 +14,37 @@ Slots = tuple[tf.Tensor, ...]
 Move = tuple[tf.Tensor, Slots]
 
 
+class State(NamedTuple):
+    """Vectors with one value for each weight. `average` is empty without a moving average."""
+
+    weights: tf.Tensor
+    slots: Slots
+    average: tuple[tf.Tensor, ...]
+
+    @property
+    def scored(self) -> tf.Tensor:
+        """The weights that are validated and kept."""
+        return self.average[0] if self.average else self.weights
+
+
+def first_state(weights: tf.Tensor, settings: Train) -> State:
+    slots = tuple(tf.fill(weights.shape, value) for value in OPTIMIZERS[settings.optimizer].first_slots)
+    return State(weights, slots, () if settings.moving_average is None else (weights,))
+
+
+def update(state: State, gradient: tf.Tensor, rate: tf.Tensor, step: tf.Tensor, settings: Train) -> State:
+    """The state after one step. `step` is float32 and counts from 0."""
+    if settings.gradient_clip:
+        gradient = tf.clip_by_norm(gradient, settings.gradient_clip)
+    move, slots = OPTIMIZERS[settings.optimizer].move(gradient, state.slots, rate, step, settings)
+    weights = state.weights - move
+    if settings.moving_average is None:
+        return State(weights, slots, ())
+    return State(weights, slots, (moving_average(state.average[0], weights, settings.moving_average, step),))
+
+
 class Optimizer(NamedTuple):
-    """`move(gradient, slots, rate, step, settings)` gives what to subtract from the weights, and new slots."""
+    """`move(gradient, slots, rate, step, settings)` gives what the weights lose, and new slots."""
 
     move: Callable[[tf.Tensor, Slots, tf.Tensor, tf.Tensor, Train], Move]
     first_slots: tuple[float, ...]
