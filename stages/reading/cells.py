@@ -22,6 +22,7 @@ class Cells:
     aliases: dict[str, str] = field(default_factory=dict)  # Names from further header rows.
     points: set[int] = field(default_factory=set)  # Columns whose numbers we spelled ourselves.
     separator: str | None = None
+    settled: dict[str, str] = field(default_factory=dict)  # What columns showed before they had types.
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from stages.reading.kinds import TIME_NAME, kind_of
 from stages.reading.labels import one_spelling
 from stages.reading.marks import NUMBER_MARKS, TEXT_MARKS
 from stages.reading.numbers import Decimal, parse_numbers, plain_numbers, shown_decimal
-from stages.reading.times import iso_times, parse_stamps, respelled
+from stages.reading.times import iso_times, parse_stamps, respelled, without_offset
 from stages.reading.writing import spell
 from stages.settings.reading import Reading
 
@@ -72,6 +72,8 @@ class Converter:
         return Column(self.cells.names[position], trimmed, self.cells.lines)
 
     def _typed(self, column: Column, role: Role) -> np.ndarray:
+        if column.cells.null_count:
+            self._note(column.name, f"{counted(column.cells.null_count, 'missing cell')}.")
         if column.cells.type == pa.float64():
             return self._finish(column.name, column.cells.to_numpy(zero_copy_only=False), role)
         if role == "number":
@@ -119,20 +121,23 @@ class Converter:
         return self._finish(column.name, numbers, role)
 
     def _finish(self, name: str, numbers: np.ndarray, role: Role) -> np.ndarray:
-        if role == "time":
-            times, form = as_times(name, numbers) or (numbers, None)
-            self._note(name, form and f"Read as {form}.")
-            return times
-        unusable = np.isinf(numbers) | np.isin(numbers, self._missing_numbers)
+        unusable = np.isinf(numbers)
+        if self._marks and role != "time":
+            unusable |= np.isin(numbers, self._missing_numbers)
         if unusable.any():
             self._note(
                 name, f"Took {numbers[unusable][0]:g} as missing in {counted(unusable.sum(), 'cell')}."
             )
-            return np.where(unusable, np.nan, numbers)
+            numbers = np.where(unusable, np.nan, numbers)
+        if role == "time" and (found := as_times(name, numbers)):
+            self._note(name, f"Read as {found[1]}.")
+            return found[0]
         return numbers
 
     def _times(self, column: Column, free: bool) -> np.ndarray | None:
-        if (times := iso_times(column.cells)) is not None:
+        cells, offset = without_offset(column.cells)
+        if (times := iso_times(cells)) is not None:
+            self._note(column.name, offset and f"Times are kept at their offset, {offset}.")
             return times
         stamps = parse_stamps(column.cells)
         times, note = stamps.times(self.conventions.order(column, stamps))

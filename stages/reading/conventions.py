@@ -22,11 +22,16 @@ GLANCE = 2000  # The rows at which other columns are looked.
 class Conventions:
     def __init__(self, cells: Cells, reading: Reading, hint: Reading | None) -> None:
         self.cells, self.reading, self.hint = cells, reading, hint or Reading()
-        self.found: dict[str, str] = {}
+        self.found = dict(cells.settled)
 
     def settled(self) -> Reading:
         """The settings, with what the file showed filled in."""
-        return Reading(**self.reading.model_dump(include=set(Reading.model_fields)) | self.found)
+        return Reading.model_validate(self.reading.model_dump(include=set(Reading.model_fields)) | self.found)
+
+    def has_decimal_commas(self) -> bool:
+        if self.reading.decimal or self._file_decimals:
+            return "comma" in ([self.reading.decimal] if self.reading.decimal else self._file_decimals)
+        return self.hint.decimal == "comma"
 
     def decimal(self, column: Column) -> tuple[Decimal, str | None]:
         """The mark, and a note if it had to be assumed."""

@@ -72,7 +72,7 @@ def _epoch(name: str, values: np.ndarray) -> tuple[np.ndarray, str] | None:
 
 
 def _excel(name: str, values: np.ndarray) -> tuple[np.ndarray, str] | None:
-    """Days since 1899 look like any counter, unless the name speaks of dates or fractions are whole minutes."""
+    """Days since 1899 look like any counter, but for a telling name or fractions of whole minutes."""
     if values.min() < 3000 or values.max() > 80_000:
         return None
     seconds = np.rint(values * 86_400)

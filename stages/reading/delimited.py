@@ -43,7 +43,10 @@ def read_delimited(path: Path, reading: Reading, packed: bool, head_only: bool) 
     cells = Cells(layout.names, columns, lines, layout.notes, layout.aliases, separator=separator)
     cells.notes.insert(0, f"Read as text, with {NAMES[separator]} between cells.")
     tidy(cells, layout)
-    _check_short_rows(cells, lengths[np.searchsorted(lines, cells.lines)] if ragged else lengths[:0])
+    if not head_only:
+        _check_short_rows(
+            cells, lengths if len(lines) == len(cells.lines) else lengths[np.isin(lines, cells.lines)]
+        )
     return cells
 
 

@@ -18,13 +18,16 @@ ZIP, OLD_EXCEL, PARQUET, GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15",
 
 def read_cells(path: Path, reading: Reading, head_only: bool = False) -> Cells:
     """The format is told from the first bytes, since exports are often misnamed."""
-    with path.open("rb") as file:
-        start = file.read(8)
+    start = _start(path)
     if start.startswith((ZIP, OLD_EXCEL)):
         return read_workbook(path, reading)
     if start.startswith(PARQUET):
         return read_parquet(path, head_only)
     return read_delimited(path, reading, start.startswith(GZIP), head_only)
+
+
+def is_plain_text(path: Path) -> bool:
+    return not _start(path).startswith((ZIP, OLD_EXCEL, PARQUET, GZIP))
 
 
 @contextmanager
@@ -38,3 +41,8 @@ def naming(path: Path) -> Iterator[None]:
         raise UserError(f"{path}: the gzip data is damaged or cut off; copy the file again") from None
     except OSError as error:
         raise UserError(f"{path}: {error.strerror or error}; give the path of a table file") from None
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(8)

@@ -9,20 +9,31 @@ import pyarrow as pa
 
 from stages.reading.cells import Cells, Column, matches
 from stages.reading.clocks import time_of_day
-from stages.reading.columns import Converter
+from stages.reading.columns import Converter, Role
 from stages.reading.dates import MONTH_NUMBERS
 from stages.reading.kinds import kind_of
 from stages.reading.table import Table, locate, to_table
 from stages.settings.reading import Reading
 
 CLOCK_NAME = r"\W*(time|time.of.day|hour|hr|zeit|uhrzeit|stunde|heure|hora|ora|时间|時刻|время)(\W.*)?"
+DATE_NAME = r"\W*(date|datum|日期)\W*"
 CLOCK_CELL = r"\s*\d\d?(:\d\d|\.\d\d\.\d\d)\b.*"
 # The name of each part of a date, the length of one, and how many there can be.
-PARTS = [
+PARTS: list[tuple[str, np.timedelta64, int]] = [
     ("month|mon|mo|monat|mois|mes|月份?", np.timedelta64(1, "M"), 12),
     ("quarter|qtr", np.timedelta64(3, "M"), 4),
     ("day|dy|tag|jour|日", np.timedelta64(1, "D"), 31),
 ]
+
+
+def time_parts(cells: Cells) -> dict[int, Role]:
+    """The columns that `join_time` may want."""
+    named = _named(cells, "|".join([CLOCK_NAME, DATE_NAME, *(pattern for pattern, _, _ in PARTS)]), "")
+    return {
+        at: "verbatim"
+        for at, name in enumerate(cells.names)
+        if name in named or _starts_with_time(cells, at) or _looks_like(cells, name, CLOCK_CELL)
+    }
 
 
 def join_time(table: Table, cells: Cells, time: str, group: str | None, hint: Reading | None = None) -> Table:
@@ -40,8 +51,7 @@ def _add_date(table: Table, cells: Cells, time: str, hint: Reading | None) -> Ta
     """The time column holds clocks alone."""
     clocks = table.frame[time].to_numpy()
     for position, name in enumerate(cells.names):
-        first = str(cells.columns[position][0].as_py()).strip()
-        dated = kind_of(first) == "time" or name in _named(cells, r"\W*(date|datum|日期)\W*", time)
+        dated = _starts_with_time(cells, position) or name in _named(cells, DATE_NAME, time)
         if dated and not _looks_like(cells, name, CLOCK_CELL):
             read = to_table(cells, {name: "time"}, table.reading, hint)
             if (dates := read.frame[name].to_numpy()).dtype.kind == "M":
@@ -91,6 +101,10 @@ def _numbered_clocks(cells: pa.Array) -> np.ndarray:
 
 def _named(cells: Cells, pattern: str, besides: str) -> list[str]:
     return [name for name in cells.names if name != besides and re.fullmatch(pattern, name, re.IGNORECASE)]
+
+
+def _starts_with_time(cells: Cells, position: int) -> bool:
+    return kind_of(str(cells.columns[position][0].as_py()).strip()) == "time"
 
 
 def _looks_like(cells: Cells, name: str, pattern: str) -> bool:

@@ -22,13 +22,13 @@ TIME_NAME = re.compile(
 def kind_of(cell: str) -> Kind:
     if cell in NUMBER_MARKS:
         return "missing"
+    if re.fullmatch(r"[-+]?\d+([.,]\d+)?", cell):
+        return "number"
     if len(cell) > 80:
         return "word"
     cell = unicodedata.normalize("NFKC", cell)
     stamp = re.match(STAMP, cell)
-    if not re.fullmatch(r"[-+]?\d*[.,]?\d*", cell) and (
-        re.fullmatch(CLOCK, cell) or (stamp and parse_date(stamp["date"]))
-    ):
+    if re.fullmatch(CLOCK, cell) or (stamp and parse_date(stamp["date"])):
         return "time"
     amount = re.match(AMOUNT, cell)
     if not (amount and any(re.fullmatch(pattern, amount["digits"]) for pattern in PATTERNS.values())):

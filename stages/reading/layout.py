@@ -100,6 +100,7 @@ def _filled(row: Row) -> int:
 
 def _shape(rows: list[Row]) -> Shape:
     rows = [row for row in rows if any(row) and not is_comment(row[0])] or [row for row in rows if any(row)]
+    rows = rows[:: len(rows) // 100 + 1]
     # Footnotes can outnumber the rows of a short table.
     dense = [row for row in rows if sum(kind_of(cell) in DATA for cell in row[:8]) > 1]
     rows = dense if len(dense) > len(rows) / 5 else rows
@@ -200,7 +201,9 @@ def _names(header: Row, below: list[Row], above: Row) -> list[str]:
     names = []
     for at, name in enumerate(header):
         if not name:
-            name = next((row[at] for row in reversed(below) if at < len(row) and row[at] and not row[-1]), "")
+            name = next(
+                (row[at] for row in reversed(below) if _filled(row) == 1 and any(row[at : at + 1])), ""
+            )
         elif counts[name] > 1 and at < len(other):
             name = f"{name} {other[at]}"
         names.append(clean_name(name.removeprefix("# ") if at == 0 and " of " not in name else name))

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from stages.errors import UserError
+from stages.reading.bulk import read_needed
 from stages.reading.cells import at_lines, counted
 from stages.reading.columns import Role
-from stages.reading.files import naming, read_cells
-from stages.reading.joining import join_time
+from stages.reading.files import naming
+from stages.reading.joining import join_time, time_parts
 from stages.reading.repeats import merge_repeats
-from stages.reading.table import Table, locate, to_table
+from stages.reading.table import Table, place, to_table
 from stages.settings.reading import Reading
 
 SUSPECTS = {0, -99, -99.9, -99.99, -999, -999.9, -9999, -99999, 999, 999.9, 9999, 9999.9, 99999}
@@ -32,15 +33,15 @@ def read_series(
 
     Time is naive datetime64, or float64 for a plain counter. Missing features stay NaN.
     """
+    names = [*([group] if group else []), time, target, *features]
+    roles: dict[str, Role] = dict.fromkeys(names, "number")
+    roles |= {time: "time", group: "key"} if group else {time: "time"}
     with naming(path):
-        cells = read_cells(path, reading)
-        names = [*([group] if group else []), time, target, *features]
-        if len({locate(name, cells) for name in names}) < len(names):
+        cells = read_needed(path, reading, hint, lambda head: time_parts(head) | place(roles, head, reading))
+        if len(place(roles, cells, reading)) < len(names):
             raise UserError(
                 f"`group`, `time`, `target` and `features` must be different columns, not {names}"
             )
-        roles: dict[str, Role] = dict.fromkeys(names, "number")
-        roles |= {time: "time", group: "key"} if group else {time: "time"}
         table = join_time(to_table(cells, roles, reading, hint), cells, time, group, hint)
         return as_series(table, time, [target, *features], group)
 
@@ -91,8 +92,8 @@ def _in_order(times: np.ndarray, groups: np.ndarray) -> bool:
 def _suspect_marks(column: pd.Series) -> str | None:
     """A round value far from all the others, like a price of 0 on a day without trade, or -999 degrees."""
     values = column.to_numpy() if column.dtype.kind == "f" else np.empty(0)
-    known = values[~np.isnan(values)]
-    for mark in sorted({known.min(), known.max()} & SUSPECTS) if len(known) else ():
+    for mark in sorted({np.fmin.reduce(values), np.fmax.reduce(values)} & SUSPECTS) if len(values) else ():
+        known = values[~np.isnan(values)]
         others = known[known != mark]
         if len(others) < max(10, 2 * len(known) / 3):
             continue

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from stages.errors import UserError
+from stages.reading.bulk import read_needed
 from stages.reading.cells import Cells
 from stages.reading.columns import Converter, Role
 from stages.reading.files import naming, read_cells
@@ -36,12 +37,15 @@ def read_table(
     Those in `text` stay text whatever they look like. `hint`, the reading of an earlier file, settles
     what this one leaves open.
     """
-    with naming(path):
-        cells = read_cells(path, reading)
+
+    def roles(cells: Cells) -> dict[str, Role]:
         kept = {locate(name, cells) for name in text}
         names = cells.names if columns is None else columns
-        roles: dict[str, Role] = {name: "text" if locate(name, cells) in kept else "any" for name in names}
-        return to_table(cells, roles, reading, hint)
+        return {name: "text" if locate(name, cells) in kept else "any" for name in names}
+
+    with naming(path):
+        cells = read_needed(path, reading, hint, lambda head: place(roles(head), head, reading))
+        return to_table(cells, roles(cells), reading, hint)
 
 
 def header(path: Path, reading: Reading) -> list[str]:
@@ -74,13 +78,20 @@ def locate(name: str, cells: Cells) -> int:
         return cells.names.index(meant)
 
 
+def place(roles: Mapping[str, Role], cells: Cells, reading: Reading) -> dict[int, Role]:
+    """The roles by position, with `text_columns` applied."""
+    texts = {_loose(name) for name in reading.text_columns}
+    placed = {locate(name, cells): role for name, role in roles.items()}
+    return {
+        at: "verbatim" if role in ("any", "spare", "text") and _loose(cells.names[at]) in texts else role
+        for at, role in placed.items()
+    }
+
+
 def to_table(cells: Cells, roles: Mapping[str, Role], reading: Reading, hint: Reading | None = None) -> Table:
     converter = Converter(cells, reading, hint)
-    texts = {_loose(name) for name in reading.text_columns}
-    columns = {}
-    for name, position in {name: locate(name, cells) for name in roles}.items():
-        listed = roles[name] in ("any", "spare", "text") and _loose(cells.names[position]) in texts
-        columns[name] = converter.convert(position, "verbatim" if listed else roles[name])
+    converted = {at: converter.convert(at, role) for at, role in place(roles, cells, reading).items()}
+    columns = {name: converted[locate(name, cells)] for name in roles}
     frame = pd.DataFrame(columns, index=pd.Index(cells.lines, name="line"), copy=False)
     return Table(frame, cells.notes + converter.notes, converter.conventions.settled())
 

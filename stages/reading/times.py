@@ -1,5 +1,6 @@
 """Turn a column of text into times, with one order of day, month and year throughout."""
 
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,6 +22,15 @@ def iso_times(cells: pa.Array) -> np.ndarray | None:
         cells[:20].cast(ISO)  # Arrow is slow to fail on a long column.
         return cells.cast(ISO).to_numpy(zero_copy_only=False)
     return None
+
+
+def without_offset(cells: pa.Array) -> tuple[pa.Array, str | None]:
+    """Take off an offset such as Z or +01:00, if every cell has the same."""
+    found = re.search(r":\d\d(?:\.\d+)?(Z|[-+]\d\d:\d\d)$", cells[0].as_py() or "")
+    if not (found and pc.all(pc.ends_with(cells, found[1])).as_py()):
+        return cells, None
+    bare = pc.binary_slice(cells.view(pa.binary()), 0, -len(found[1])).view(pa.string())
+    return bare, f"UTC{found[1].removesuffix('Z')}"
 
 
 @dataclass(frozen=True)
