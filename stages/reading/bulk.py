@@ -56,8 +56,12 @@ def _read_regular(path: Path, converter: Converter, roles: Mapping[int, Role]) -
                 decimal_point="," if comma else ".",
             ),
         )
-    columns = dict(zip(roles, table.columns, strict=True))
-    if not (_all_data(columns) and _count_lines(path) == skipped + len(table)):
+    columns, rows = dict(zip(roles, table.columns, strict=True)), len(table)
+    del table  # So that each column's pieces are freed as soon as they are joined.
+    for at in columns:
+        columns[at] = pa.chunked_array([columns[at].combine_chunks()])
+    pa.default_memory_pool().release_unused()
+    if not (_all_data(columns) and _count_lines(path) == skipped + rows):
         return None
     for at, column in columns.items():
         if column.type == pa.string() and not column[: len(head.lines)].equals(head.columns[at]):
@@ -65,7 +69,7 @@ def _read_regular(path: Path, converter: Converter, roles: Mapping[int, Role]) -
     return replace(
         head,
         columns=[columns.get(at, column) for at, column in enumerate(head.columns)],
-        lines=np.arange(skipped + 1, skipped + 1 + len(table)),
+        lines=np.arange(skipped + 1, skipped + 1 + rows),
         settled=converter.conventions.found,
     )
 

@@ -67,7 +67,8 @@ class Converter:
         return cells
 
     def _column(self, position: int) -> Column:
-        cells = self.cells.columns[position].combine_chunks()
+        pieces = self.cells.columns[position]
+        cells = pieces.chunk(0) if pieces.num_chunks == 1 else pieces.combine_chunks()
         trimmed = pc.utf8_trim_whitespace(cells) if cells.type == pa.string() else cells
         return Column(self.cells.names[position], trimmed, self.cells.lines)
 

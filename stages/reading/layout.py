@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import islice, pairwise, zip_longest
 from statistics import median_low
 
 from stages.errors import UserError
@@ -122,7 +122,7 @@ def _find_header(rows: list[Row], shape: Shape) -> int | None:
         plain = [at for at in full if not is_comment(rows[at][0])] or full
         header = max(plain[:10], key=lambda at: min(_filled(rows[at]), shape.filled))
         return None if _recurs(rows[header], rows[header + 1 :]) else header
-    data = [at for at in full if shape.is_data(rows[at])]
+    data = list(islice((at for at in full if shape.is_data(rows[at])), 100))
     first = _after_preamble(rows, shape, data) if data else len(rows)
     above = [at for at in full if at < first and shape.votes(rows[at])[1] and not _is_remark(rows[at], shape)]
     best = max(above, key=lambda at: _merit(rows, at, shape), default=None)
