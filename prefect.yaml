@@ -21,3 +21,5 @@ definitions:
 deployments:
   - <<: *in_this_workspace
     entrypoint: pipelines.flows.build.build_flow
+  - <<: *in_this_workspace
+    entrypoint: pipelines.flows.sweep.sweep_flow

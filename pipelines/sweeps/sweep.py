@@ -1,0 +1,58 @@
+"""A sweep that is ready to run: its dataset built, its code and data packed, its journal open."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from filelock import FileLock, Timeout
+
+from pipelines.orchestration.build import sole_run
+from pipelines.sweeps.journal import Journal
+from pipelines.sweeps.parcel import Parcel, pack
+from pipelines.sweeps.plan import Plan
+from pipelines.workspace import ROOT, STATE, call
+from stages.cases.listing import choose_loss, list_cases
+from stages.errors import UserError
+from stages.storage import layout
+from stages.storage.dataset import Dataset
+
+SWEEPS = STATE / "sweeps"
+
+
+@dataclass(frozen=True)
+class Sweep:
+    plan: Plan
+    parcel: Parcel
+    journal: Journal
+    say: Callable[[str], None]
+
+
+@contextmanager
+def open_sweep(plan: Plan, say: Callable[[str], None]) -> Iterator[Sweep]:
+    """The workspace is held only while the parcel is made: builds and edits may go on during the trials."""
+    SWEEPS.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(SWEEPS / f"{plan.name}.lock", blocking=False))
+        except Timeout as error:
+            raise UserError(f"a sweep of {plan.name} is running already; wait for it, or end it") from error
+        with sole_run(say):
+            _build_dataset(plan.base.dataset)
+            _check_against_data(plan, say)
+            parcel = pack(plan.base.dataset)
+        yield Sweep(plan, parcel, Journal(SWEEPS / plan.name, parcel.fingerprint()), say)
+
+
+def _build_dataset(name: str) -> None:
+    call("dvc", "--wait-for-lock", "repro", f"normalize@{name}")
+
+
+def _check_against_data(plan: Plan, say: Callable[[str], None]) -> None:
+    dataset = Dataset.load(ROOT / layout.NORMALIZED / plan.base.dataset)
+    experiments = [plan.experiment(point) for point in plan.corners()]
+    for experiment in experiments:
+        choose_loss(dataset.meaning, experiment.train)
+    windows = dict.fromkeys(experiment.window for experiment in experiments)
+    counts = {(window.horizon, len(list_cases(dataset, window).validation)) for window in windows}
+    if len(counts) > len({window.horizon for window in windows}):
+        say("Some series are too short for the longer windows, which are scored on fewer validation cases.")
