@@ -31,9 +31,10 @@ check-lock: setup
 	$(BIN)/python .ci/check_lock.py
 
 # Keeps the pins that still fit pyproject.toml. `make requirements UPGRADE=--upgrade` renews them all.
+# h5py is left to TensorFlow, whose wheels ask for different releases of it on different Pythons.
 requirements: | $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
-		$(UPGRADE) pyproject.toml --output-file requirements.txt
+		--no-emit-package h5py $(UPGRADE) pyproject.toml --output-file requirements.txt
 
 $(READY): requirements.txt pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirement requirements.txt --editable .

@@ -20,7 +20,7 @@ def clone(tmp_path):
 def test_a_clone_pulls_the_same_model_and_has_nothing_to_build(built, clone, tmp_path):
     built.run("dvc", "remote", "add", "--default", "storage", tmp_path / "storage")
     built.commit()
-    built.run("dvc", "push")
+    built.run("dvc", "push", "--run-cache")
     rows = tmp_path / "rows.csv"
     rows.write_text("x\n0.25\n0.5\n")
     expected = built.run("tensorrail", "predict", "second", rows).stdout
@@ -49,6 +49,7 @@ def test_conflicts_in_the_lock_and_the_metrics_are_rebuilt_away(built):
 
     built.run("git", "checkout", "--theirs", "--", "params.yaml")
     built.run("git", "checkout", "--ours", "--", "dvc.lock", "reports")
+    built.run("dvc", "checkout")
     assert "Running stage" not in built.run("dvc", "repro").stdout
     built.commit()
     assert built.metrics("first") == scores["theirs"] != scores["ours"]
