@@ -61,8 +61,8 @@ def for_series(dataset: Dataset, horizon: int | None) -> Settings:
     cases = int(np.maximum(lengths - length - horizon + 1, 0).sum())
     window = {"length": length, "horizon": horizon} | ({"season": season} if season > 1 else {})
     batch = _batch_size(cases / 8, 32, 256)
-    if season > 1 and cases >= 1000:
-        model: Section = {"kind": "dense", "units": [256, 256], "dropout": 0.1}
+    if season > 1 and cases >= 20_000:
+        model: Section = {"kind": "dense", "units": [256, 256]}
         train = _train(2e-3, batch, steps=min(max(30 * cases / batch, 1500), 4000))
     else:
         # Starting from the naive forecast, with a penalty that keeps it there unless the data objects.

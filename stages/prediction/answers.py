@@ -1,7 +1,7 @@
 """From a user's file to a table of predictions."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
@@ -52,6 +52,7 @@ def forecast(model: Model, question: Question) -> pd.DataFrame:
         **question.reading.model_dump(),
     )
     dataset = series.load(source, question.path, question.note, known=meaning)
+    dataset = replace(dataset, meaning=dataset.meaning.model_copy(update={"scaling": meaning.scaling}))
     _check_history(task, dataset, question.path)
     return future_table(
         task, model.predict, dataset, question.steps or task.window.horizon, model.card.intervals
@@ -89,15 +90,11 @@ def _coded(column: pd.Series, categories: list[str] | None, note: Callable[[str]
             raise UserError(
                 f"{column.name!r} held numbers in training, but has {column.dropna().iloc[0]!r} here"
             )
-        if missing := int(column.isna().sum()):
-            note(f"{column.name!r} is missing in {missing:,} rows, which are predicted without it.")
         return column.to_numpy(float)
     labels = column.astype("str").fillna("")
     codes = pd.Index(categories).get_indexer(pd.Index(labels))
     if (unknown := labels[codes < 0]).size:
-        note(
-            f"{column.name!r} has values new to the model, like {unknown.iloc[0]!r}, in {unknown.size:,} rows."
-        )
+        note(f"{column.name!r} has unseen values, such as {unknown.iloc[0]!r}, in {unknown.size:,} rows.")
     return codes.astype(float)
 
 

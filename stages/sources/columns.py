@@ -22,7 +22,9 @@ def codes_and_names(column: Any) -> tuple[np.ndarray, list[str]]:
     import pandas as pd
 
     codes, names = pd.factorize(pd.Series(column, dtype="str").fillna(""), sort=True)
-    return codes, names.tolist()
+    # Labels that are numbers come first and in their order, so that 9 is before 10.
+    order = np.argsort(pd.to_numeric(names, errors="coerce").to_numpy(float), kind="stable")
+    return np.argsort(order)[codes], names[order].tolist()
 
 
 def table_dataset(

@@ -21,7 +21,8 @@ def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Datase
     target = find_column(source.target, names)
     left_out = {target, *(find_column(name, names) for name in source.exclude)}
     wanted = dict.fromkeys(find_column(name, names) for name in source.features or names)
-    table = read_table(path, source, [*(name for name in wanted if name not in left_out), target])
+    labels = [target] if source.task == "classification" else []  # A class named 007 keeps its name.
+    table = read_table(path, source, [*(name for name in wanted if name not in left_out), target], labels)
     for line in table.notes:
         note(line)
     frame = table.frame

@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stages.series.calendar import as_numbers
+from stages.series.inference import infer_calendar
+from stages.sources.columns import series_dataset
+
+
+def following(times, steps):
+    calendar = infer_calendar(times.to_numpy())
+    return pd.DatetimeIndex(calendar.show(calendar.future(as_numbers(times.to_numpy()[-1:]), steps)[0]))
+
+
+@given(
+    frequency=st.sampled_from(
+        ["15min", "h", "D", "B", "W-MON", "MS", "ME", "BME", "BMS", "QS", "QE", "YS", "YE", "bh"]
+    ),
+    start=st.dates(pd.Timestamp("1950-01-01").date(), pd.Timestamp("2030-01-01").date()),
+)
+def test_the_future_continues_the_series_own_calendar(frequency, start):
+    times = pd.date_range(start, periods=140, freq=frequency)
+    assert list(following(times[:120], 20)) == list(times[120:])
+
+
+def test_trading_days_skip_the_holidays_of_earlier_years():
+    days = pd.bdate_range("2012-01-01", "2018-12-31")
+    new_year, third_monday = (days.day == 1), (days.day_of_week == 0) & days.day.isin(range(15, 22))
+    future = following(days[~((days.month == 1) & (new_year | third_monday))], 15)
+    assert future[0] == pd.Timestamp("2019-01-02")
+    assert set(pd.bdate_range("2019-01-02", future[-1])) - set(future) == {pd.Timestamp("2019-01-21")}
+
+
+@pytest.mark.parametrize(
+    ("frequency", "description", "seasons"),
+    [
+        ("h", "hourly", [24, 168, 8766]),
+        ("B", "trading days", [5, 261]),
+        ("ME", "month ends", [12]),
+        ("YS", "yearly", []),
+    ],
+)
+def test_descriptions_and_seasons(frequency, description, seasons):
+    calendar = infer_calendar(pd.date_range("2000-01-01", periods=200, freq=frequency).to_numpy())
+    assert (calendar.description, calendar.seasons) == (description, seasons)
+
+
+def test_a_gap_gets_empty_rows_and_is_never_filled():
+    months = pd.date_range("2020-01-31", periods=12, freq="ME")
+    dataset = series_dataset({"y": np.arange(10.0)}, months.delete([4, 5]).to_numpy(), time="month")
+    assert np.flatnonzero(np.isnan(dataset.targets)).tolist() == [4, 5]
+    assert list(dataset.meaning.calendar.show(dataset.times)) == list(months)

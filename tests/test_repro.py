@@ -1,0 +1,120 @@
+"""The pipeline as people drive it, through real git and DVC."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+
+def ran(done):
+    return re.findall(r"Running stage '(.+)':", done.stdout)
+
+
+def stale(workspace):
+    return set(json.loads(workspace.run("dvc", "status", "--json").stdout))
+
+
+def test_a_second_cold_build_gives_the_same_bytes_quietly_and_a_third_runs_nothing(built):
+    built.run("rm", "-r", ".dvc/cache", "data", "models/first", "models/second", "logs", "reports")
+    done = built.run("dvc", "repro")
+    assert len(ran(done)) == 8
+    assert done.stderr == ""
+    assert built.run("git", "status", "--porcelain").stdout == ""  # dvc.lock has every output's hash.
+    assert ran(built.run("dvc", "repro")) == []
+    assert list(
+        (built.root / json.loads((built.root / "models/first/model.json").read_bytes())["logs"]).rglob(
+            "events*"
+        )
+    )
+    assert not list((built.root / ".tensorrail").rglob("*.*"))
+
+
+def test_a_branch_reruns_and_shows_one_experiment_and_checkout_brings_the_old_model_back(built):
+    weights = built.root / "models/second/network.weights.h5"
+    before = weights.read_bytes()
+    built.run("git", "checkout", "-b", "longer")
+    built.set("experiments.second.train.steps", 80)
+    assert ran(built.run("dvc", "repro")) == ["train@second", "evaluate@second"]
+    built.commit()
+    assert list(json.loads(built.run("dvc", "metrics", "diff", "main", "--json").stdout)) == [
+        "reports/second/metrics.json"
+    ]
+    built.run("dvc", "plots", "diff", "main")
+    assert (built.root / "dvc_plots/index.html").read_text().count("fit.png") >= 4
+    assert weights.read_bytes() != before
+    built.run("git", "checkout", "main")
+    built.run("dvc", "checkout")
+    assert weights.read_bytes() == before
+    assert stale(built) == set()
+
+
+def test_dvc_exp_run_sets_a_value(built):
+    before = built.metrics("first")
+    built.run("dvc", "exp", "run", "-S", "experiments.first.train.steps=3", "--name", "short")
+    assert built.metrics("first")["validation"]["rmse"] > before["validation"]["rmse"]
+    assert "short" in built.run("dvc", "exp", "list").stdout
+
+
+def test_an_edit_to_a_plot_retrains_nothing(built):
+    with (built.root / "stages/reports/style.py").open("a") as file:
+        file.write("MODEL = 'red'\n")
+    assert stale(built) == {"evaluate@first", "evaluate@second"}
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "path = Path('params.yaml'); path.write_text(path.read_text().replace('noise: 0.01', 'noise: 0.02'))",
+        "open('stages/sources/columns.py', 'a').write('#')",
+        "open('stages/generators/line.py', 'a').write('#')",
+    ],
+)
+def test_an_edit_during_a_run_is_never_recorded_as_up_to_date(workspace, edit):
+    with (workspace.root / "stages/generators/line.py").open("a") as generator:
+        generator.write(f"from pathlib import Path\n{edit}\n")
+    done = workspace.run("dvc", "repro", "ingest@line", check=False)
+    assert "changed while this stage ran" in done.stderr
+    assert not (workspace.root / "dvc.lock").exists()
+    assert not (workspace.root / "data/ingested/line").exists()
+
+
+def test_a_failed_stage_leaves_no_output_and_the_last_good_model_can_be_restored(built):
+    built.set("experiments.first.train.learning_rate", 1e12)
+    done = built.run("dvc", "repro", check=False)
+    assert re.search(r"error: train@first: .*train\.learning_rate", done.stderr)
+    assert "Traceback" not in done.stderr
+    assert not (built.root / "models/first").exists()
+    built.run("git", "checkout", "params.yaml")
+    built.run("dvc", "checkout")
+    assert stale(built) == set()
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("stesp", 3, "did you mean 'steps'?"),
+        ("loss", "softmax_cross_entropy", "does not suit this regression"),
+    ],
+)
+def test_a_bad_setting_is_refused_before_tensorflow_is_imported(built, key, value, message):
+    built.set(f"experiments.first.train.{key}", value)
+    command = [sys.executable, "-X", "importtime", "-m", "stages.train", "first"]
+    done = subprocess.run(command, cwd=built.root, capture_output=True, text=True)
+    (line,) = [line for line in done.stderr.splitlines() if not line.startswith("import time")]
+    assert line.startswith("error: train@first: ") and message in line
+    assert "tensorflow" not in done.stderr
+
+
+def test_show_tells_fresh_from_stale(built):
+    built.set("experiments.second.model.units", [5])
+    lines = built.run("tensorrail", "show").stdout.splitlines()
+    states = {line.split()[0]: line.split()[-1] for line in lines[2:]}
+    assert states == {"first": "fresh", "second": "stale"}
+    assert f"{built.metrics('first')['baseline']['rmse']:.4g}" in lines[2]
+
+
+def test_dvc_sends_no_usage_data(workspace):
+    for key in ("core.analytics", "core.check_update"):
+        assert workspace.run("dvc", "config", key).stdout.strip() == "false"
