@@ -22,6 +22,7 @@ from pipelines.workspace import STATE
 
 LOGS = STATE / "logs"
 RETRY_DELAYS_SECONDS = (1, 4)
+RUNNING = "Running stage"  # DVC logs this unless it restores the outputs from its run cache.
 
 
 class Outcome(NamedTuple):
@@ -51,7 +52,7 @@ class Job:
         try:
             return self.result.recv()
         except EOFError:
-            return Outcome(error="its process was killed")
+            return Outcome(error=f"DVC's process ended early; see {self._log.name}")
         finally:
             self._process.join()
             self._log.close()
@@ -80,15 +81,20 @@ def _attempt(stage: Stage, log: Path) -> Outcome:
                 stage.dump(update_pipeline=False)
                 return Outcome()
     except StageCmdFailedError as error:
-        lines = _written_since(start, log).splitlines()
-        said = [line for line in lines if line.strip() and not line.startswith(("> ", "Running stage"))]
-        causes = [line.removeprefix("error: ") for line in said if line.startswith("error: ")] or said
-        return Outcome(error=causes[-1] if causes else describe(error))
+        return Outcome(error=_cause(error, _written_since(start, log)))
     except (DvcException, OSError) as error:
         return Outcome(error=describe(error))
     if not reproduced:
         return Outcome(cached=True)
-    return Outcome(to_single_stage_lockfile(stage), cached="Running stage" not in _written_since(start, log))
+    return Outcome(to_single_stage_lockfile(stage), cached=RUNNING not in _written_since(start, log))
+
+
+def _cause(error: StageCmdFailedError, output: str) -> str:
+    """The stage's own error line. After a crash, its exit status and its last words."""
+    lines = [line for line in output.splitlines() if line.strip() and not line.startswith(("> ", RUNNING))]
+    own = [line.removeprefix("error: ") for line in lines if line.startswith("error: ")]
+    status = str(error).rpartition(", ")[2]  # DVC's message ends with "exited with N".
+    return own[-1] if own else " after: ".join([status, *lines[-1:]])
 
 
 def _written_since(start: int, log: Path) -> str:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Column
+from rich.text import Text
 
 from pipelines.orchestration.events import ENDINGS, Event
 
@@ -52,4 +53,4 @@ class _Display:
 
     def _print(self, event: Event) -> None:
         line = f"[{self._ended}/{self._planned}] {event.kind:7} {event.stage}  {event.text}"
-        self._progress.console.print(line.rstrip(), style=STYLES.get(event.kind), soft_wrap=True)
+        self._progress.console.print(Text(line.rstrip(), STYLES.get(event.kind, "")), soft_wrap=True)

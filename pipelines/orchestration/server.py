@@ -25,8 +25,12 @@ UI_LOCK = HOME / "ui.lock"
 LOG = HOME / "server.log"
 HOST = "127.0.0.1"
 
-# A server that lives for one run only records it: no UI, scheduler or automations.
-FOR_ONE_RUN = {"PREFECT__SERVER_EPHEMERAL": "1", "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false"}
+# A server that lives for one run only records it: no UI, scheduler, automations or event feed.
+FOR_ONE_RUN = {
+    "PREFECT__SERVER_EPHEMERAL": "1",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
+}
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-GRACE_SECONDS = 8
+GRACE_SECONDS = 4
 
 
 @contextmanager

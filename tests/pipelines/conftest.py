@@ -49,7 +49,7 @@ class Toy:
     def processes(self):
         """The command lines of live processes that work in this folder."""
         found = [process.info for process in psutil.process_iter(["cwd", "cmdline"])]
-        return [info["cmdline"] for info in found if info["cwd"] == str(self.root.resolve())]
+        return [info["cmdline"] or [] for info in found if info["cwd"] == str(self.root.resolve())]
 
     @contextmanager
     def background(self, *command):

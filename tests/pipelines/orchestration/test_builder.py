@@ -40,6 +40,15 @@ def test_only_stale_stages_of_the_named_experiments_run(toy):
     assert toy.started()[3:] == ["train@large", "evaluate@large"]
 
 
+def test_an_earlier_setting_comes_back_from_the_run_cache(toy):
+    for old, new in (("steps: 1", "steps: 1"), ("steps: 1", "steps: 7"), ("steps: 7", "steps: 1")):
+        toy.edit("params.yaml", old, new)
+        endings = build(toy, experiments=["small"])
+    assert endings["train@small"][0] == "cached"
+    assert toy.started().count("train@small") == 2
+    assert "up to date" in toy.run("dvc", "status", "evaluate@small", "train@small")
+
+
 def test_the_stage_that_took_longest_starts_first(toy):
     (toy / ".tensorrail").mkdir()
     (toy / ".tensorrail/durations.json").write_text('{"train@large": 60}')
@@ -53,7 +62,7 @@ def test_a_failed_download_is_tried_again_and_other_failures_are_not(toy):
     (toy / "control/train@small.once").write_text("Traceback:\nMemoryError\n")
     endings = build(toy)
     assert toy.started().count("ingest@sales") == 2
-    assert endings["train@small"] == ("failed", "MemoryError")
+    assert endings["train@small"] == ("failed", "exited with 1 after: MemoryError")
     assert (endings["evaluate@small"][0], endings["evaluate@large"][0]) == ("skipped", "done")
 
 
