@@ -19,7 +19,7 @@ from stages.reading.dates import CLOCK, DOTTED_MONTH, FIRST_SHORT_YEAR
 from stages.reading.kinds import TIME_NAME, kind_of
 from stages.reading.labels import one_spelling
 from stages.reading.marks import NUMBER_MARKS, TEXT_MARKS
-from stages.reading.numbers import Decimal, parse_numbers, plain_numbers, shown_decimal
+from stages.reading.numbers import PATTERNS, Decimal, parse_numbers, plain_numbers, shown_decimal
 from stages.reading.times import iso_times, parse_stamps, respelled, without_offset
 from stages.reading.writing import spell
 from stages.settings.reading import Reading
@@ -103,7 +103,7 @@ class Converter:
             values = None if free and _are_codes(some) else self._numbers(column, role, points)
         elif role != "number" and _are_times(some):
             values = self._times(column, free)
-        elif not free or matches(some, r"\PL*\PL{0,3}.{0,4}\pN.*").mean() > 0.2:
+        elif not free or _has_numbers(some):
             values = self._numbers(column, role, points)
         else:
             values = None
@@ -195,6 +195,10 @@ def _judge_words(
 def _are_codes(cells: pa.Array) -> bool:
     """Whole numbers that a float would spoil: 007, or an ID of twenty digits."""
     return bool(matches(cells, r"0\d\d+|\d{17,}").any() and matches(cells, r"\d+").all())
+
+
+def _has_numbers(cells: pa.Array) -> bool:
+    return any(np.isfinite(parse_numbers(cells, decimal)[0]).mean() > 0.2 for decimal in PATTERNS)
 
 
 def _are_times(cells: pa.Array) -> bool:

@@ -43,7 +43,10 @@ def _compact(name: str, values: np.ndarray) -> tuple[np.ndarray, str] | None:
     )
     months = (12 * (year - 1970) + month - 1).astype("M8[M]")
     days = months + (day - 1).astype("m8[D]")
-    real = (year >= 1600) & (year <= 2200) & (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
+    earliest = 1600 if digits < 10 else 1900  # 1701011200 is a Unix time in 2023.
+    real = (
+        (year >= earliest) & (year <= 2200) & (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
+    )
     real &= (hour <= 24) & (minute < 60) & (second < 60)
     if real.all():
         return days + (3600 * hour + 60 * minute + second).astype("m8[s]"), COMPACT[digits]

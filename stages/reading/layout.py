@@ -82,9 +82,9 @@ def find_layout(rows: list[Row], lines: list[int], header_row: int | None) -> La
         raise UserError(f"it has a header (line {lines[header]}) but no rows of data; check the export")
     below = [row for row in rows[header + 1 : body] if any(row)]
     names = _names(rows[header], below, rows[header - 1] if header else [])
-    aliases = {
-        other: name for row in below for other, name in zip(row, names, strict=False) if row.count(other) == 1
-    }
+    pairs = [pair for row in below for pair in zip(row, names, strict=False)]
+    counts = Counter(other for other, _ in pairs)
+    aliases = {other: name for other, name in pairs if counts[other] == 1}
     notes = _skipped(rows, lines, range(header), "above the header")
     notes += _skipped(rows, lines, range(header + 1, body), "below the header")
     return Layout(names, body, shape, [rows[header], *below], aliases, notes)

@@ -42,6 +42,8 @@ class Affixes(NamedTuple):
 
 def parse_affixes(before: str, after: str) -> Affixes | None:
     """What the text on both sides of the digits means, if it belongs to a number."""
+    if len(before + after) > 30:
+        return None
     around = re.sub("[−–‒]", "-", f"{before.lstrip(chr(39))}#{after}")
     around, brackets = re.subn(r"^([^()]*)\((.*#.*)\)([^()]*)$", r"\1\2\3", around)
     scale = "|".join(map(re.escape, SCALES))

@@ -1,6 +1,8 @@
 """Read a sheet of an Excel workbook, spelling its cells as text so that it goes the way of a CSV."""
 
+import re
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +16,17 @@ from stages.reading.cells import Cells, check_size
 from stages.reading.layout import HEAD_ROWS, find_layout
 from stages.settings.reading import Reading
 
+MOST_CELLS = 100_000_000
+
 
 def read_workbook(path: Path, reading: Reading) -> Cells:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
-                check_size(sum(member.file_size for member in archive.infolist()))
+                _check_extent(archive)
         with path.open("rb") as file:
             sheet, note = _choose_sheet(CalamineWorkbook.from_filelike(file), reading.sheet)
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, UnicodeError) as error:
         raise UserError(
             f"it is not a readable workbook ({error}); unzip it, or save it again as xlsx"
         ) from None
@@ -38,6 +42,20 @@ def read_workbook(path: Path, reading: Reading) -> Cells:
     cells = Cells(layout.names, columns, lines[layout.body :], [note, *layout.notes], layout.aliases, points)
     tidy(cells, layout)
     return cells
+
+
+def _check_extent(archive: zipfile.ZipFile) -> None:
+    """Calamine holds every cell up to a sheet's far corner, so one stray cell could use up the memory."""
+    check_size(sum(member.file_size for member in archive.infolist()))
+    for name in filter(re.compile(r"xl/worksheets/\w+\.xml").fullmatch, archive.namelist()):
+        with archive.open(name) as sheet:
+            corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', sheet.read(4096))
+        width = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1])) if corner else 0
+        if corner and width * int(corner[2]) > MOST_CELLS:
+            raise UserError(
+                f"a sheet reaches to {corner[1].decode()}{int(corner[2])}, over the limit of {MOST_CELLS:,} "
+                "cells; delete its unused rows and columns, or save it as CSV"
+            )
 
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[CalamineSheet, str]:

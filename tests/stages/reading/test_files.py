@@ -42,6 +42,14 @@ def test_an_unknown_sheet_lists_the_others(workbook):
         read_table(workbook, Reading(sheet="2020"))
 
 
+def test_a_stray_cell_in_the_far_corner_is_refused(workbook):
+    book = openpyxl.load_workbook(workbook)
+    book["Data"]["XFD100000"] = 1
+    book.save(workbook)
+    with pytest.raises(UserError, match="XFD100000, over the limit"):
+        read_table(workbook, Reading())
+
+
 def test_parquet_keeps_its_types(tmp_path, as_csv):
     times = pd.DatetimeIndex(["2020-10-30", "2020-11-02"], tz="America/New_York", name="day")
     columns = {

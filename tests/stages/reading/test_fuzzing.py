@@ -11,6 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipelines.inspection.summary import summarize
+from pipelines.inspection.survey import survey
 from stages.errors import UserError
 from stages.reading.series import read_series
 from stages.reading.table import header, read_table
@@ -72,6 +74,8 @@ def path(tmp_path_factory):
 
 
 def check_table_or_refusal(path):
+    with suppress(UserError):
+        assert summarize(survey(path, Reading(), None, None, None))
     with suppress(UserError):
         names = header(path, Reading())
         with suppress(UserError):
