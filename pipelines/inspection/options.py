@@ -12,6 +12,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", metavar="COLUMN", help="the column to predict")
     parser.add_argument("--time", metavar="COLUMN", help="the column that orders a series")
     parser.add_argument("--group", metavar="COLUMN", help="the column that tells many series apart")
+    add_reading_options(parser)
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    """`predict` takes these alone."""
     parser.add_argument("--encoding", help="the text encoding, such as gbk or cp1252 (default: utf-8)")
     parser.add_argument("--decimal", choices=["point", "comma"], help="the decimal mark")
     parser.add_argument(
