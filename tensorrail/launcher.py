@@ -7,6 +7,7 @@ import shutil
 import sys
 from importlib.metadata import version
 from pathlib import Path
+from types import ModuleType
 
 from tensorrail import release
 from tensorrail.template import installed_root
@@ -15,8 +16,7 @@ from tensorrail.template import installed_root
 def main() -> int:
     command = sys.argv[1] if sys.argv[1:] else "--help"
     if command not in ("init", "--version") and (workspace := find_workspace()):
-        sys.path.insert(0, str(workspace))
-        return importlib.import_module("pipelines.cli").main()
+        return import_from(workspace, "pipelines.cli").main()
     if command != "init" and not command.startswith("-"):
         sys.exit("error: this folder is not in a workspace; make one with `tensorrail init DIR`")
     arguments = _parser().parse_args()
@@ -38,6 +38,15 @@ def find_workspace() -> Path | None:
         if (folder / "dvc.yaml").is_file() and (folder / "pipelines" / "cli.py").is_file():
             return folder
     return None
+
+
+def import_from(workspace: Path, name: str) -> ModuleType:
+    if sys.path[0] != str(workspace):
+        sys.path.insert(0, str(workspace))
+    module = importlib.import_module(name)
+    if not Path(module.__file__ or "").is_relative_to(workspace):
+        raise ImportError(f"this process has loaded {module.__file__}; restart it to use {workspace}")
+    return module
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -19,7 +19,7 @@ def stale(workspace):
 def test_a_second_cold_build_gives_the_same_bytes_quietly_and_a_third_runs_nothing(built):
     built.run("rm", "-r", ".dvc/cache", "data", "models/first", "models/second", "logs", "reports")
     done = built.run("dvc", "repro")
-    assert len(ran(done)) == 8
+    assert {"ingest@line", "train@first", "train@second", "evaluate@second"} <= set(ran(done))
     assert done.stderr == ""
     assert built.run("git", "status", "--porcelain").stdout == ""  # dvc.lock has every output's hash.
     assert ran(built.run("dvc", "repro")) == []

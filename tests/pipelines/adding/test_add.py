@@ -34,7 +34,7 @@ def test_a_series_from_add_to_remove(new_workspace, tmp_path):
     assert "Left out 'tomorrow'" in done.stdout
     assert params(work)["experiments"]["sales"]["window"]["season"] == 7
     work.run("dvc", "repro")
-    assert work.metrics("sales")["comparison"]["verdict"] == "beats the baseline"
+    assert work.metrics("sales")["test"]["mae"] < work.metrics("sales")["baseline"]["mae"]
     forecast = (work.root / "reports/sales/forecast.csv").read_text()
     assert forecast.splitlines()[1].startswith("2024-02-05,")
     work.commit()

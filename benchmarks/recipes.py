@@ -1,0 +1,45 @@
+"""Train recipes on several seeds with the stages' own code, and print their test scores.
+
+python -m benchmarks.recipes [NAME...] [--seeds N] [--mnist FOLDER]
+"""
+
+import time
+from argparse import ArgumentParser
+
+from pipelines.workspace import PARAMS
+from stages.cases.listing import list_cases
+from stages.learning import learn
+from stages.preparation.prepare import prepare
+from stages.scoring.scores import judge
+from stages.settings.params import load_params
+from stages.sources.load import load_source
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("names", nargs="*", metavar="NAME")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--mnist", help="a folder of idx files to use in place of the sample")
+    arguments, params = parser.parse_args(), load_params(PARAMS)
+    print("| Experiment | Metric | Each seed | Training time |\n|---|---|---|---|")
+    for name in arguments.names or params.experiments:
+        experiment = params.experiments[name]
+        settings = params.datasets[experiment.dataset]
+        source = settings.source
+        if arguments.mnist and source.kind == "mnist":
+            source = source.model_copy(update={"path": arguments.mnist})
+        dataset = prepare(load_source(source, note=lambda _: None), settings.split, settings.normalize)
+        windows, scores, seconds = list_cases(dataset, experiment.window), [], 0.0
+        for seed in range(1, arguments.seeds + 1):
+            start = time.perf_counter()
+            model = learn(
+                dataset, windows, experiment.model, experiment.train.model_copy(update={"seed": seed})
+            )
+            seconds += (time.perf_counter() - start) / arguments.seeds
+            metric, score = next(iter(judge(model, dataset, windows.test).scores.items()))
+            scores.append(f"{score:.4g}")
+        print(f"| `{name}` | {metric} | {', '.join(scores)} | {seconds:.1f} s |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
