@@ -82,7 +82,7 @@ def _short(block: dict[str, Any]) -> Any:
     """Each section on one line where it fits, and each list on one line always."""
     document = _yaml().load(_dump(block))
     for section in filter(lambda value: isinstance(value, dict), document.values()):
-        lists = [value for value in section.values() if isinstance(value, list)]
+        lists: list[Any] = [value for value in section.values() if isinstance(value, list)]
         for flowing in [*lists, section] if len(str(dict(section))) < LINE_WIDTH + 20 else lists:
             flowing.fa.set_flow_style()
     return document

@@ -41,11 +41,13 @@ def _blocks_of(name: str) -> dict[str, str]:
     """By group, the blocks that go: the experiment, and its dataset unless another experiment needs it."""
     params = read_params(PARAMS)
     uses = {
-        key: block.get("dataset") for key, block in params["experiments"].items() if isinstance(block, dict)
+        key: str(block.get("dataset"))
+        for key, block in params["experiments"].items()
+        if isinstance(block, dict)
     }
     blocks = {"experiments": name} if name in params["experiments"] else {}
     dataset = uses.pop(name, name)
-    if dataset in list(params["datasets"]) and dataset not in uses.values():
+    if dataset in params["datasets"] and dataset not in uses.values():
         blocks["datasets"] = dataset
     if not blocks and dataset in uses.values():
         raise UserError(

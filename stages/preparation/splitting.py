@@ -30,7 +30,7 @@ def by_time(dataset: Dataset, split: Split) -> np.ndarray:
     if calendar.unit == "number" and groups[-1] > 0:
         clock = np.arange(len(times)) - dataset.bounds()[1]
     ticks, rows = np.unique(clock[known], return_counts=True)
-    held_out = []
+    held_out: list[int] = []
     for size in (split.test, split.validation):
         from_end = np.cumsum(rows[::-1][sum(held_out) :])
         held_out.append(int(size if size >= 1 else np.searchsorted(from_end, _rows(size, known.sum())) + 1))

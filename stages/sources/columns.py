@@ -23,7 +23,7 @@ def codes_and_names(column: Any) -> tuple[np.ndarray, list[str]]:
 
     codes, names = pd.factorize(pd.Series(column, dtype="str").fillna(""), sort=True)
     # Labels that are numbers come first and in their order, so that 9 is before 10.
-    order = np.argsort(pd.to_numeric(names, errors="coerce").to_numpy(float), kind="stable")
+    order = np.argsort(pd.to_numeric(pd.Series(names), errors="coerce").to_numpy(float), kind="stable")
     return np.argsort(order)[codes], names[order].tolist()
 
 

@@ -23,7 +23,7 @@ def load(
     table = read_series(path, source, source.time, source.target, features, source.group, hint)
     for line in table.notes:
         note(line)
-    columns = dict(table.frame.items())
+    columns = {name: table.frame[name] for name in table.frame.columns}
     names = columns.pop(source.group) if source.group else None
     times = columns.pop(source.time).to_numpy()
     if calendar and (times.dtype.kind == "M") == (calendar.unit == "number"):
