@@ -40,9 +40,10 @@ def split_series(dataset: Dataset, horizon: int | None) -> Section:
 def for_cases(dataset: Dataset, horizon: int | None) -> Settings:
     rows = int((dataset.parts == Part.TRAIN).sum())
     if dataset.meaning.columns:
-        model = {"kind": "dense", "units": [128, 128], "dropout": 0.1}
+        model = {"kind": "dense", "units": [128, 128], "dropout": 0.2}
         batch = _batch_size(rows / 16, 16, 512)
-        train = _train(3e-3, batch, steps=min(max(40 * rows / batch, 1500), 20_000), l2=_rough(0.5 / rows))
+        steps = min(max(40 * rows / batch, 1500), 20_000)
+        train = _train(3e-3, batch, steps, l2=_rough(0.5 / rows), moving_average=0.99)
     else:
         depth = min(max(round(math.log2(dataset.meaning.shape[0] / 7)), 1), 4)
         model = {"kind": "convolutional", "filters": [32, 64, 64, 64][:depth], "units": [256], "dropout": 0.4}

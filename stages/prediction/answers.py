@@ -92,7 +92,10 @@ def _coded(column: pd.Series, categories: list[str] | None, note: Callable[[str]
             )
         return column.to_numpy(float)
     labels = column.astype("str").fillna("")
-    codes = pd.Index(categories).get_indexer(pd.Index(labels))
+    known, given = pd.Index(categories), pd.Index(labels)
+    if known.str.lower().is_unique:  # Letter case counts only where it tells two categories apart.
+        known, given = known.str.lower(), given.str.lower()
+    codes = known.get_indexer(given)
     if (unknown := labels[codes < 0]).size:
         note(f"{column.name!r} has unseen values, such as {unknown.iloc[0]!r}, in {unknown.size:,} rows.")
     return codes.astype(float)

@@ -62,5 +62,8 @@ def _raw(model: Model, inputs: Tensors) -> tf.Tensor:
 def _coded(column: tf.Tensor, categories: list[str] | None) -> tf.Tensor:
     if categories is None:
         return column
-    matches = tf.cast(tf.strings.strip(column)[:, None] == tf.constant(categories), tf.float64)
+    known, given = tf.constant(categories), tf.strings.strip(column)
+    if len({label.lower() for label in categories}) == len(categories):
+        known, given = (tf.strings.lower(labels, "utf-8") for labels in (known, given))
+    matches = tf.cast(given[:, None] == known, tf.float64)
     return tf.reduce_sum(matches * np.arange(1.0, len(categories) + 1), axis=1) - 1

@@ -41,6 +41,7 @@ def write_source(data, folder):
     price = 3 * size + 200 * (color == "red")
     frame = pd.DataFrame({"size $": np.where(np.arange(rows) % 50, size, np.nan), "颜色": color})
     source = {"kind": "table", "path": str(folder / "data.csv"), "target": "价格 $1 $2"}
+    frame.loc[np.flatnonzero(color == "red")[::9], "颜色"] = "RED"
     if data == "images":
         for number in range(120):
             pixels = random.integers(0, 60, (8, 8), np.uint8)
