@@ -103,5 +103,6 @@ def _conclude(sweep: Sweep, ranking: Ranking) -> State:
     if plan.apply:
         with sole_run(sweep.say):  # An edit would fail a build that is under way.
             apply_winner(plan, ranking.winners[0].point)
-        sweep.say(f"Applied to params.yaml. Next: `dvc repro evaluate@{plan.name}`, then `dvc metrics diff`")
+        expected = ranking.winners[0].outcomes[plan.seeds[0]]
+        sweep.say(f"Applied to params.yaml: `dvc repro evaluate@{plan.name}` will give validation {expected}")
     return Completed(message=ranking.verdict())

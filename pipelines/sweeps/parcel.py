@@ -11,7 +11,7 @@ from pipelines.workspace import ROOT
 from stages.errors import UserError
 from stages.storage import layout
 
-MAX_BYTES = 2**31
+MAX_BYTES = 3 * 2**29  # Sending takes about five times as much memory.
 LIBRARIES = ("tensorflow", "keras", "numpy")
 
 
@@ -33,7 +33,7 @@ def pack(dataset: str) -> Parcel:
     if (size := sum(path.stat().st_size for path in paths.values())) > MAX_BYTES:
         raise UserError(
             f"dataset {dataset} takes {size / 2**30:.1f} GiB, and a sweep sends at most "
-            f"{MAX_BYTES / 2**30:.0f} GiB to its workers; sweep on fewer rows"
+            f"{MAX_BYTES / 2**30:g} GiB to its workers; sweep on fewer rows"
         )
     files = {name: path.read_bytes() for name, path in paths.items()}
     return Parcel(files, {library: version(library) for library in LIBRARIES})

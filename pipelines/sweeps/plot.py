@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import NullFormatter
 
 from pipelines.sweeps.ranking import Ranking
 from pipelines.sweeps.space import Choices, Range
@@ -15,7 +17,7 @@ COLUMNS = 3
 
 
 def plot_sweep(ranking: Ranking, path: Path) -> None:
-    keys = list(ranking.plan.space) or ["trial"]
+    keys = [key for key, axis in ranking.plan.space.items() if len(axis.extremes) > 1] or ["trial"]
     columns, rows = min(len(keys), COLUMNS), math.ceil(len(keys) / COLUMNS)
     drawing, panels = style.figure(max(7, 4 * columns), 4 * rows, rows, columns)
     scores = [score for trial in ranking.scored for score in trial.scores]
@@ -23,6 +25,7 @@ def plot_sweep(ranking: Ranking, path: Path) -> None:
         _draw(panel, ranking, key)
         if 0 < 20 * min(scores) < max(scores):  # Or one poor trial would flatten the rest.
             panel.set_yscale("log")
+            _label_plainly(panel.yaxis)
     for panel in panels[len(keys) :]:
         panel.remove()
     panels[0].set(
@@ -55,10 +58,19 @@ def _lay_out(panel: Axes, ranking: Ranking, key: str) -> dict[int, float]:
     values = {trial.number: trial.point.get(key, trial.number) for trial in trials}
     panel.set_xlabel(key)
     if isinstance(axis, Range):
-        panel.set_xscale("log" if axis.logarithmic else "linear")
+        if axis.logarithmic:
+            panel.set_xscale("log")
+            panel.set_xlim(axis.low / 1.2, axis.high * 1.2)
+            _label_plainly(panel.xaxis)
         return {number: value[0] if isinstance(value, list) else value for number, value in values.items()}
     numeric = all(isinstance(value, int | float) for value in values.values())
     labels = list(dict.fromkeys(map(spell, sorted(values.values()) if numeric else values.values())))
     panel.set_xticks(range(len(labels)), labels, rotation=45 if len("".join(labels)) > 28 else 0)
     panel.set_xlim(-0.5, len(labels) - 0.5)
     return {number: labels.index(spell(value)) for number, value in values.items()}
+
+
+def _label_plainly(axis: Axis) -> None:
+    """A log axis labels itself in math text, which the style turns off."""
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())

@@ -27,8 +27,9 @@ class Ranking:
         self.winners = [group[0] for group in self.groups.values() if not group[0].error]
 
     def verdict(self) -> str:
+        measure = f"{'mean ' if len(self.plan.seeds) > 1 else ''}validation {self.metric}"
         best = [
-            f"trial {trial.number}, validation {self.metric} {trial.score:.5g}: {describe(trial.point)}"
+            f"trial {trial.number}, {measure} {trial.score:.5g}: {describe(trial.point)}"
             for trial in self.winners
         ]
         return f"{'Best' if len(self.groups) == 1 else 'Best at each horizon'}: {'; '.join(best)}"

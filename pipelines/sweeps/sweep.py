@@ -37,14 +37,11 @@ def open_sweep(plan: Plan, say: Callable[[str], None]) -> Iterator[Sweep]:
         except Timeout as error:
             raise UserError(f"a sweep of {plan.name} is running already; wait for it, or end it") from error
         with sole_run(say):
-            _build_dataset(plan.base.dataset)
+            say(f"Bringing dataset {plan.base.dataset} up to date")
+            call("dvc", "--wait-for-lock", "repro", f"normalize@{plan.base.dataset}")
             _check_against_data(plan, say)
             parcel = pack(plan.base.dataset)
         yield Sweep(plan, parcel, Journal(SWEEPS / plan.name, parcel.fingerprint()), say)
-
-
-def _build_dataset(name: str) -> None:
-    call("dvc", "--wait-for-lock", "repro", f"normalize@{name}")
 
 
 def _check_against_data(plan: Plan, say: Callable[[str], None]) -> None:

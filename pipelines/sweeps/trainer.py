@@ -4,6 +4,7 @@ It runs in a folder that holds the sweep's code and data. Each line of its input
 settings as JSON, and is answered by a line with the fields of an `Outcome`.
 """
 
+import gc
 import json
 import math
 import os
@@ -68,6 +69,7 @@ def main() -> None:
     try:
         while True:
             print(json.dumps(_answer(requests.get(timeout=IDLE_SECONDS))), file=answers, flush=True)
+            gc.collect()  # A model's graphs and tensors are held in cycles.
     except Empty:
         os._exit(0)
 

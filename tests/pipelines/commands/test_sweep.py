@@ -174,5 +174,5 @@ def test_a_mistake_is_refused_before_any_work(work):
 
 def test_a_setting_that_does_not_suit_the_data_is_refused_before_any_trial(work):
     output = work.run("tensorrail", "sweep", "first", "train.loss=squared,binary_cross_entropy", code=1)
-    assert output.startswith("error: train.loss: binary_cross_entropy does not suit")
+    assert output.splitlines()[-1].startswith("error: train.loss: binary_cross_entropy does not suit")
     assert not trainings(work)

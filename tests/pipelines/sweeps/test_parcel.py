@@ -30,5 +30,5 @@ def test_trials_are_forgotten_when_their_code_or_data_change(root, name):
 def test_too_much_data_is_refused(root):
     with (root / DECIDING[1]).open("w") as file:
         file.truncate(parcel.MAX_BYTES)
-    with pytest.raises(UserError, match="at most 2 GiB"):
+    with pytest.raises(UserError, match=r"at most 1.5 GiB"):
         parcel.pack("line")
