@@ -1,8 +1,8 @@
 """The `model` section: the network's architecture."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from stages.settings.section import Count, Positive, Rate, Section
 
@@ -61,6 +61,14 @@ class Recurrent(Network):
         "per_step", description="Whether those three draw a fresh mask each step or one for the sequence."
     )
 
+    @model_validator(mode="after")
+    def _has_the_dense_layer(self) -> Self:
+        if self.dropout and not self.input_units:
+            raise ValueError("dropout follows the layer of input_units: set that, or use output_dropout")
+        if self.input_activation != "none" and not self.input_units:
+            raise ValueError("input_activation follows the layer of input_units: set that too")
+        return self
+
 
 class Lstm(Recurrent):
     """Stacked LSTM layers."""
@@ -71,6 +79,12 @@ class Lstm(Recurrent):
     cell_clip: Positive | None = Field(None, description="Clip the cell state to this size.")
     projection_units: Count | None = Field(None, description="Project each layer's output to this width.")
     projection_clip: Positive | None = Field(None, description="Clip the projected output to this size.")
+
+    @model_validator(mode="after")
+    def _has_the_projection(self) -> Self:
+        if self.projection_clip and not self.projection_units:
+            raise ValueError("projection_clip needs projection_units")
+        return self
 
 
 Model = Annotated[Linear | Dense | Convolutional | Recurrent | Lstm, Field(discriminator="kind")]

@@ -16,11 +16,14 @@ class Train(Section):
     seed: Seed = Field(1, description="Decides the first weights, the order of cases and the dropout.")
 
     loss: Loss | None = Field(
-        None, description="By default squared for regression, cross-entropy for classes, absolute for a series."
+        None,
+        description="By default squared for regression, cross-entropy for classes, absolute for a series.",
     )
     too_low_cost: Positive = Field(1.0, description="The asymmetric loss's cost for each unit too low.")
     too_high_cost: Positive = Field(1.0, description="The asymmetric loss's cost for each unit too high.")
-    l1: NonNegative = Field(0.0, description="Adds this times the sum of the weights' sizes. Biases are free.")
+    l1: NonNegative = Field(
+        0.0, description="Adds this times the sum of the weights' sizes. Biases are free."
+    )
     l2: NonNegative = Field(0.0, description="Adds this times half the sum of the squared weights.")
 
     optimizer: Literal["sgd", "momentum", "adagrad", "adadelta", "rmsprop", "adam"] = Field(
@@ -31,7 +34,8 @@ class Train(Section):
 
     learning_rate: Positive = Field(1e-3, description="The rate, or its peak under a schedule.")
     schedule: Literal["constant", "exponential", "cosine"] = Field(
-        "constant", description="`exponential` is rate × decay^(step / decay_steps). `cosine` warms up, then falls to 0."
+        "constant",
+        description="`exponential` is rate × decay^(step / decay_steps). `cosine` warms up, then falls to 0.",
     )
     decay: Positive = Field(0.96, description="For the exponential schedule.")
     decay_steps: Count = Field(100, description="For the exponential schedule.")
@@ -54,4 +58,10 @@ class Train(Section):
     def _has_one_length(self) -> Self:
         if (self.steps is None) == (self.epochs is None):
             raise ValueError("give either steps or epochs")
+        return self
+
+    @model_validator(mode="after")
+    def _uses_its_costs(self) -> Self:
+        if (self.too_low_cost, self.too_high_cost) != (1, 1) and self.loss != "asymmetric":
+            raise ValueError("too_low_cost and too_high_cost need loss: asymmetric")
         return self
