@@ -7,6 +7,7 @@ import gc
 import os
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,9 +15,14 @@ __all__ = ["DEVICES", "GPU", "THREADS", "keras", "tf"]
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 THREADS = int(os.environ.get("TENSORRAIL_THREADS") or _CORES)
+MOST_DEVICES = 8
 
 # Keras and TensorFlow load these if they can, for features we don't use: a quarter of the import time.
 _UNUSED = ("matplotlib", "pandas", "scipy", "sklearn", "jax", "IPython", "fsspec")
+
+# Use all of AVX-512 where there is any. A low level of optimization compiles sooner, and runs our short loops
+# faster than the default does.
+_XLA_FLAGS = "--xla_cpu_prefer_vector_width=512 --xla_backend_optimization_level=1"
 
 
 @contextmanager
@@ -41,7 +47,8 @@ def _stderr_only_on_failure() -> Iterator[None]:
 @contextmanager
 def _quick_import() -> Iterator[None]:
     """Hide the unused packages, and spare the collector from walking modules that live for ever."""
-    hidden = [name for name in _UNUSED if name not in sys.modules]
+    alone = threading.active_count() == 1  # Another thread might want one of them meanwhile.
+    hidden = [name for name in _UNUSED if alone and name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     gc.disable()
     try:
@@ -57,7 +64,7 @@ os.environ["KERAS_BACKEND"] = "tensorflow"
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1"
 os.environ["TF_OVERRIDE_GLOBAL_THREADPOOL"] = "true"  # Each CPU device gets a thread of its own.
 os.environ["ENABLE_RUNTIME_UPTIME_TELEMETRY"] = "0"
-os.environ.setdefault("XLA_FLAGS", "--xla_cpu_prefer_vector_width=512")  # Where the processor has AVX-512.
+os.environ["XLA_FLAGS"] = f"{_XLA_FLAGS} {os.environ.get('XLA_FLAGS', '')}"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # Errors still arrive, as exceptions.
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # Parallel stages share the GPU.
 
@@ -67,13 +74,29 @@ with _stderr_only_on_failure(), _quick_import():
 
     GPU = bool(tf.config.list_physical_devices("GPU"))
 
-# An operation that is split among threads adds its terms in an order that depends on their number. So each
-# gets one thread, and the cores are used by running operations side by side, on devices of one thread each.
-DEVICES = ["/GPU:0"] if GPU else [f"/CPU:{number}" for number in range(min(THREADS, 8))]
-tf.config.set_logical_device_configuration(
-    tf.config.list_physical_devices("CPU")[0], [tf.config.LogicalDeviceConfiguration() for _ in DEVICES]
-)
-tf.config.threading.set_intra_op_parallelism_threads(1)
-tf.config.threading.set_inter_op_parallelism_threads(THREADS)
-tf.config.experimental.enable_op_determinism()
+
+def _arrange_devices() -> list[str]:
+    """The devices that can work side by side.
+
+    An operation that is split among threads adds its terms in an order that depends on their number. So each
+    gets one thread, and the cores are used by running several at once, on devices of one thread each.
+    """
+    count = min(THREADS, MOST_DEVICES)
+    try:
+        tf.config.threading.set_intra_op_parallelism_threads(1)
+        tf.config.threading.set_inter_op_parallelism_threads(THREADS)
+        processor = tf.config.list_physical_devices("CPU")[0]
+        tf.config.set_logical_device_configuration(
+            processor, [tf.config.LogicalDeviceConfiguration()] * count
+        )
+        tf.config.experimental.enable_op_determinism()
+    except RuntimeError:  # A notebook has started TensorFlow already, and keeps its own arrangement.
+        count = 1
+    return ["/GPU:0"] if GPU else [f"/CPU:{number}" for number in range(count)]
+
+
+DEVICES = _arrange_devices()
 tf.get_logger().setLevel("ERROR")
+# The user's keras.json must not change a model.
+keras.config.set_floatx("float32")
+keras.config.set_image_data_format("channels_last")

@@ -6,6 +6,7 @@ from typing import Any
 
 from stages.errors import UserError
 from stages.networks.backend import keras
+from stages.networks.convolution import Convolution
 from stages.networks.dropout import Dropout
 from stages.networks.initializers import Initializers
 from stages.networks.network import Network
@@ -54,7 +55,7 @@ def _convolutional_layers(
     _require_steps(settings, shape)
     _require_room(settings, shape)
     convolution, pooling = (
-        (keras.layers.Conv2D, keras.layers.MaxPooling2D)
+        (Convolution, keras.layers.MaxPooling2D)
         if len(shape) == 3
         else (keras.layers.Conv1D, keras.layers.MaxPooling1D)
     )

@@ -72,7 +72,8 @@ class _Passes(NamedTuple):
 
         def body(step: tf.Tensor, carried: tuple[State, Extras]) -> tuple[tuple[State, Extras], tf.Tensor]:
             (d_output, *d_rest), d_extras = carried
-            sources = (*_each(lambda stack: tf.gather(stack, step), (records.gates, records.state)), extras)
+            gates, state = _each(lambda stack: tf.gather(stack, step), (records.gates, records.state))
+            sources = (gates, state, extras)
             with tf.GradientTape() as tape:
                 tape.watch(sources)
                 following = self.cell.step(*sources, self.layout)

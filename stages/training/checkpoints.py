@@ -3,7 +3,9 @@
 import json
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
+from zipfile import BadZipFile, is_zipfile
 
 import numpy as np
 
@@ -22,13 +24,14 @@ class Checkpoints:
         self._due = time.monotonic() + SHORTEST_GAP
 
     def resume(self, fresh: Run) -> Run:
-        """The saved run, or `fresh` where there is none."""
-        if self._path is None or not self._path.exists():
+        """The saved run, or `fresh` where there is none or it is damaged."""
+        if self._path is None or not is_zipfile(self._path):
             return fresh
-        with np.load(self._path) as saved:
+        with suppress(BadZipFile), np.load(self._path) as saved:
             state = tf.nest.pack_sequence_as(fresh.state, [tf.constant(vector) for vector in saved["state"]])
             vectors = dict(zip(saved["vector_steps"].tolist(), saved["vectors"], strict=True))
             return Run(state, vectors=vectors, **json.loads(saved["numbers"].item()))
+        return fresh
 
     def save_if_due(self, run: Run) -> None:
         start = time.monotonic()

@@ -53,7 +53,7 @@ class Monitor:
         network = self.steps.network
         _, outputs = self._score(run.state.scored, self._shown_cases)
         weights = iter(as_arrays(network, run.state.scored))
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for layer, output in zip(network.stack, outputs, strict=True):
             arrays |= {f"{layer.name}/{weight.name}": next(weights) for weight in layer.weights}
             arrays[f"{layer.name}/outputs"] = output.numpy()

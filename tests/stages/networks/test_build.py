@@ -95,3 +95,16 @@ def test_layers_of_one_shape_start_differently_and_may_have_no_bias():
 def test_a_model_that_does_not_fit_the_data_is_refused(settings, shape, every_step, message):
     with pytest.raises(UserError, match=message):
         build_network(settings, shape, 1, every_step, seed=0)
+
+
+@pytest.mark.parametrize(
+    ("option", "needed"),
+    [
+        ({"dropout": 0.5}, "input_units"),
+        ({"input_activation": "relu"}, "input_units"),
+        ({"projection_clip": 1.0}, "projection_units"),
+    ],
+)
+def test_a_setting_for_a_missing_layer_is_refused(option, needed):
+    with pytest.raises(ValueError, match=needed):
+        Lstm(kind="lstm", **option)

@@ -29,7 +29,7 @@ MODELS = {
     "small": (Lstm(kind="lstm", units=[6], state_dropout=0.2), (5, 3), 20),
     "lstm": (Lstm(kind="lstm", input_units=64, dropout=0.5, units=[128]), (10, 8), 100),
     "dense": (Dense(kind="dense", units=[256, 256]), (300,), 512),
-    "lenet": (Convolutional(kind="convolutional", kernel_size=5, units=[64], dropout=0.5), (28, 28, 1), 32),
+    "lenet": (Convolutional(kind="convolutional", kernel_size=5, units=[64], dropout=0.5), (28, 28, 1), 100),
 }
 checkpoints.SHORTEST_GAP, checkpoints.TIME_SHARE = 0, float("inf")
 saves, savez = itertools.count(1), np.savez

@@ -22,10 +22,12 @@ def cases(slope):
 LINE = cases(1.0)
 
 
-def train(validation=LINE, logs=None, title=None, stop_at=None, **options):
+def train(validation=LINE, checkpoints=None, logs=None, title=None, stop_at=None, **options):
     settings = Train(**{"steps": 200, "batch_size": 8, "learning_rate": 0.01} | options)
     network = build_network(Dense(kind="dense", units=[16], dropout=0.1), (2,), 1, False, seed=0)
-    return network, fit(network, LINE, validation, settings, "squared", None, logs, title, stop_at=stop_at)
+    return network, fit(
+        network, LINE, validation, settings, "squared", checkpoints, logs, title, stop_at=stop_at
+    )
 
 
 def weight_bytes(weights):
@@ -84,6 +86,19 @@ def test_the_moving_average_is_what_is_validated_and_kept():
 def test_a_diverging_run_names_the_learning_rate(tmp_path):
     with pytest.raises(UserError, match=r"not finite by step \d+: lower train.learning_rate from 5"):
         train(logs=tmp_path, optimizer="sgd", learning_rate=5.0)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda saved: saved[:200], lambda saved: saved[:300] + bytes(50) + saved[350:]]
+)
+def test_a_damaged_checkpoint_starts_the_run_again(damage, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("stages.training.checkpoints.SHORTEST_GAP", 0)
+    first, _ = train(checkpoints=tmp_path)
+    (checkpoint,) = tmp_path.iterdir()
+    checkpoint.write_bytes(damage(checkpoint.read_bytes()))
+    again, _ = train(checkpoints=tmp_path, title="line")
+    assert "resuming" not in capsys.readouterr().out
+    assert weight_bytes(again.get_weights()) == weight_bytes(first.get_weights())
 
 
 def test_tensorboard_shows_a_repeated_run_once(tmp_path):

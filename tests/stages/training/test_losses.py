@@ -20,7 +20,7 @@ from stages.training.losses import mean_loss, penalty
     ],
 )
 def test_worked_losses(loss, outputs, targets, expected):
-    settings = Train(steps=1, too_low_cost=10.0, too_high_cost=2.0)
+    settings = Train(steps=1, loss="asymmetric", too_low_cost=10.0, too_high_cost=2.0)
     assert float(
         mean_loss(loss, settings, tf.constant(outputs), tf.constant(targets), None)
     ) == pytest.approx(expected)
@@ -34,3 +34,8 @@ def test_weights_scale_each_targets_loss():
 @pytest.mark.parametrize(("name", "expected"), [("l1", 5), ("l2", 7.5)])
 def test_worked_penalties(name, expected):
     assert float(penalty(tf.constant([[1.0, -2.0], [-3.0, 4.0]]), Train(steps=1, **{name: 0.5}))) == expected
+
+
+def test_costs_without_their_loss_are_refused():
+    with pytest.raises(ValueError, match="need loss: asymmetric"):
+        Train(steps=1, too_low_cost=10.0)
