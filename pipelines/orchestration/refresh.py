@@ -51,7 +51,7 @@ def _check_readable(source: FileSource, fetched: Path) -> None:
     from stages.sources.load import load_source  # Imports pandas, which most runs can do without.
 
     try:
-        load_source(source.model_copy(update={"path": str(fetched)}))
+        load_source(source.model_copy(update={"path": str(fetched)}), note=lambda _: None)
     except UserError as error:
         cause = str(error).replace(str(fetched), fetched.name)
         raise UserError(f"download of {source.url} can't be read: {cause}") from error
@@ -65,4 +65,5 @@ def _replace(path: Path, fetched: Path) -> None:
             raise UserError(f"{name} was not replaced, as DVC has no copy of it as it is now; `dvc add` it")
         path.parent.mkdir(parents=True, exist_ok=True)
         fetched.replace(path)
+        repo.scm_context.quiet = True  # Nobody is there to read its hint about `git add`.
         repo.add(str(path))

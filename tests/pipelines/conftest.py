@@ -18,6 +18,15 @@ from PIL import Image
 PATIENCE_SECONDS = 120
 
 
+class Retrying(httpx.HTTPTransport):
+    """Prefect's server answers 503 when two writes meet in SQLite, and expects clients to try again."""
+
+    def handle_request(self, request):
+        while (response := super().handle_request(request)).status_code == 503:
+            response.close()
+        return response
+
+
 class Toy:
     def __init__(self, workspace):
         self.root, self.env, self.commit = workspace.root, workspace.environment, workspace.commit
@@ -84,7 +93,10 @@ class Toy:
             assert address, process.output()
             password = (self / ".tensorrail/prefect/password").read_text().strip()
             with httpx.Client(
-                base_url=f"{address[1]}/api", auth=tuple(password.split(":")), timeout=60
+                base_url=f"{address[1]}/api",
+                auth=tuple(password.split(":")),
+                timeout=60,
+                transport=Retrying(),
             ) as api:
                 yield api
 

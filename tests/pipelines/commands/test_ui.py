@@ -17,7 +17,9 @@ def deployment(toy, api):
 
 def start(toy, api, **parameters):
     url = f"/deployments/{deployment(toy, api)['id']}/create_flow_run"
-    return api.post(url, json={"parameters": parameters}).json()["id"]
+    response = api.post(url, json={"parameters": parameters})
+    assert response.is_success, response.text
+    return response.json()["id"]
 
 
 def finish(toy, api, run):
@@ -116,6 +118,13 @@ def test_cancelling_leaves_no_process_behind(toy, make_toy):
         assert finish(guest, api, run)["type"] == "CRASHED"
 
 
+def saved(page):
+    """Press Save, which like any write may have to be repeated if the database is busy."""
+    with page.expect_response(lambda response: response.url.endswith("/schedules")) as saving:
+        page.get_by_role("button", name="Save").click()
+    return saving.value.ok
+
+
 @pytest.mark.browser
 def test_a_person_adds_a_schedule_and_finds_the_artifacts(toy):
     from playwright.sync_api import expect, sync_playwright
@@ -130,7 +139,7 @@ def test_a_person_adds_a_schedule_and_finds_the_artifacts(toy):
         page.locator("input[type=password]").fill((toy / ".tensorrail/prefect/password").read_text().strip())
         page.keyboard.press("Enter")
         page.get_by_role("link", name="Deployments", exact=True).click()
-        page.get_by_role("link", name=deployment(toy, api)["name"]).first.click()
+        page.locator(f"a[href*='{deployment(toy, api)['id']}']").first.click()
 
         page.get_by_role("button", name="Schedule", exact=True).click()
         page.get_by_role("textbox", name="Value").fill("20")
@@ -139,7 +148,7 @@ def test_a_person_adds_a_schedule_and_finds_the_artifacts(toy):
         page.get_by_role("button", name="Select experiments").click()
         page.get_by_role("option", name="large").click()
         page.keyboard.press("Escape")
-        page.get_by_role("button", name="Save").click()
+        toy.wait_until(lambda: saved(page))
 
         finished = {"flow_runs": {"state": {"type": {"any_": FINAL}}}}
         run = toy.wait_until(lambda: api.post("/flow_runs/filter", json=finished).json())[0]
