@@ -9,7 +9,6 @@ training and evaluation. Every start-up is timed. The run fails unless all give 
 import csv
 import json
 import shutil
-import subprocess
 import tempfile
 import time
 from argparse import ArgumentParser
@@ -19,45 +18,29 @@ from pathlib import Path
 
 import numpy as np
 
-from pipelines.editing import edit_yaml
-from pipelines.workspace import ROOT, environment
+from benchmarks.workspace import fresh_copy, measure
+from pipelines.workspace import PARAMS
+from stages.settings.params import read_params
 
 NAME = "sine_lstm"
-COPIED = ("stages", "pipelines", "params.yaml", "dvc.yaml", "prefect.toml", ".gitignore", ".dvcignore")
-IDENTITY = {"user.name": "Benchmark", "user.email": "benchmark@example.com"}
-
-
-def run(workspace: Path, *command: str) -> str:
-    return subprocess.run(
-        command, cwd=workspace, env=environment(), check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
 
 
 def build(workspace: Path, steps: int) -> None:
     """A committed workspace with this experiment alone, which spares DVC reading the others."""
-    (workspace / ".dvc").mkdir(parents=True)
-    for name in (*COPIED, ".dvc/config", ".dvc/.gitignore"):
-        if (ROOT / name).is_dir():
-            shutil.copytree(ROOT / name, workspace / name)
-        else:
-            shutil.copy(ROOT / name, workspace / name)
-    with edit_yaml(workspace / "params.yaml") as params:
-        experiment = params["experiments"][NAME]
-        experiment["train"]["steps"] = steps
-        params["experiments"] = {NAME: experiment}
-        params["datasets"] = {experiment["dataset"]: params["datasets"][experiment["dataset"]]}
-    run(workspace, "git", "init", "--initial-branch=main")
-    for key, value in IDENTITY.items():
-        run(workspace, "git", "config", key, value)
-    run(workspace, "dvc", "repro")
-    run(workspace, "git", "add", "--all")
-    run(workspace, "git", "commit", "--message=Build")
+    params = read_params(PARAMS)
+    experiment = params["experiments"][NAME]
+    experiment["train"]["steps"] = steps
+    datasets = {experiment["dataset"]: params["datasets"][experiment["dataset"]]}
+    fresh_copy(workspace, {"datasets": datasets, "experiments": {NAME: experiment}})
+    measure(workspace, "dvc", "repro")
+    measure(workspace, "git", "add", "--all")
+    measure(workspace, "git", "commit", "--message=Build")
 
 
 def with_sweep(workspace: Path, rates: str) -> tuple[float, list[float]]:
     """The seconds it took, and each trial's validation MAE."""
     start = time.perf_counter()
-    run(workspace, "tensorrail", "sweep", NAME, f"train.learning_rate={rates}")
+    measure(workspace, "tensorrail", "sweep", NAME, f"train.learning_rate={rates}")
     seconds = time.perf_counter() - start
     with (workspace / "reports" / NAME / "sweep" / "trials.csv").open() as file:
         return seconds, [float(row["mae"]) for row in csv.DictReader(file)]
@@ -65,12 +48,19 @@ def with_sweep(workspace: Path, rates: str) -> tuple[float, list[float]]:
 
 def with_queue(jobs: int, workspace: Path, rates: str) -> tuple[float, list[float]]:
     start = time.perf_counter()
-    run(workspace, "dvc", "exp", "run", "--queue", "-S", f"experiments.{NAME}.train.learning_rate={rates}")
-    run(workspace, "dvc", "exp", "run", "--run-all", "--jobs", str(jobs))
+    measure(
+        workspace, "dvc", "exp", "run", "--queue", "-S", f"experiments.{NAME}.train.learning_rate={rates}"
+    )
+    measure(workspace, "dvc", "exp", "run", "--run-all", "--jobs", str(jobs))
     seconds = time.perf_counter() - start
-    run(workspace, "dvc", "queue", "stop")
-    commits = run(workspace, "git", "for-each-ref", "--format=%(objectname)", "refs/exps/??/*/*").split()
-    files = [run(workspace, "git", "show", f"{commit}:reports/{NAME}/metrics.json") for commit in commits]
+    measure(workspace, "dvc", "queue", "stop")
+    commits = measure(
+        workspace, "git", "for-each-ref", "--format=%(objectname)", "refs/exps/??/*/*"
+    ).output.split()
+    files = [
+        measure(workspace, "git", "show", f"{commit}:reports/{NAME}/metrics.json").output
+        for commit in commits
+    ]
     return seconds, [json.loads(text)["validation"]["mae"] for text in files]
 
 

@@ -13,7 +13,7 @@ from stages.errors import UserError
 from stages.settings.params import read_params
 from stages.storage import layout
 
-HEADINGS = ("Experiment", "Metric", "Test", "Baseline", "Naive rule")
+HEADINGS = ("Experiment", "Metric", "Test", "Baseline", "Naive rule", "Beats it")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Score:
     test: float
     baseline: float
     rule: str
+    verdict: str
 
 
 def read_scores(name: str) -> Score | None:
@@ -34,25 +35,24 @@ def read_scores(name: str) -> Score | None:
         metrics = json.loads((ROOT / path).read_bytes())
         metric = next(iter(metrics["test"]))
         validation, test, baseline = (metrics[group][metric] for group in ("validation", "test", "baseline"))
-        return Score(metric, validation, test, baseline, metrics["baseline"]["rule"])
+        return Score(
+            metric, validation, test, baseline, metrics["baseline"]["rule"], metrics["comparison"]["verdict"]
+        )
     except (ValueError, KeyError) as error:
         raise UserError(f"{path} is damaged or has a merge conflict; `dvc repro` writes it again") from error
 
 
 def print_results(stale: Collection[str], names: Collection[str] | None = None) -> None:
-    table = Table(*HEADINGS, "State", box=box.SIMPLE_HEAD, show_edge=False)
+    table = Table(*HEADINGS, "State", box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
     for name in read_params(PARAMS)["experiments"] if names is None else names:
         table.add_row(*_cells(name), "[yellow]stale[/]" if name in stale else "[green]fresh[/]")
-    console = Console()
-    if not console.is_terminal:
-        console.width = 1000  # A pipe gets whole names.
-    console.print(table)
+    Console(width=1000).print(table)  # Wide, so that no name or number is cut short.
 
 
 def markdown_results(names: Collection[str], previous: Mapping[str, Score | None] | None = None) -> str:
     rows = [list(HEADINGS), ["---"] * len(HEADINGS), *map(_cells, names)]
     if previous is not None:
-        before = [f"{score.test:.4g}" if (score := previous.get(name)) else "-" for name in names]
+        before = [_number(score.test) if (score := previous.get(name)) else "-" for name in names]
         for row, cell in zip(rows, ["Previous test", "---", *before], strict=True):
             row.insert(3, cell)
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
@@ -60,5 +60,10 @@ def markdown_results(names: Collection[str], previous: Mapping[str, Score | None
 
 def _cells(name: str) -> list[str]:
     if score := read_scores(name):
-        return [name, score.metric, f"{score.test:.4g}", f"{score.baseline:.4g}", score.rule]
-    return [name, "-", "-", "-", "-"]
+        beats = {"beats": "yes", "too": "can't tell"}.get(score.verdict.split()[0], "no")
+        return [name, score.metric, _number(score.test), _number(score.baseline), score.rule, beats]
+    return [name] + ["-"] * (len(HEADINGS) - 1)
+
+
+def _number(value: float) -> str:
+    return f"{value:.0f}" if 1e4 <= value < 1e12 else f"{value:.4g}"

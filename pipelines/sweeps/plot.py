@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.ticker import NullFormatter
 
 from pipelines.sweeps.ranking import Ranking
 from pipelines.sweeps.space import Choices, Range
@@ -24,8 +22,7 @@ def plot_sweep(ranking: Ranking, path: Path) -> None:
     for panel, key in zip(panels, keys, strict=False):
         _draw(panel, ranking, key)
         if 0 < 20 * min(scores) < max(scores):  # Or one poor trial would flatten the rest.
-            panel.set_yscale("log")
-            _label_plainly(panel.yaxis)
+            style.log_scale(panel, "y")
     for panel in panels[len(keys) :]:
         panel.remove()
     panels[0].set(
@@ -59,18 +56,11 @@ def _lay_out(panel: Axes, ranking: Ranking, key: str) -> dict[int, float]:
     panel.set_xlabel(key)
     if isinstance(axis, Range):
         if axis.logarithmic:
-            panel.set_xscale("log")
+            style.log_scale(panel, "x")
             panel.set_xlim(axis.low / 1.2, axis.high * 1.2)
-            _label_plainly(panel.xaxis)
         return {number: value[0] if isinstance(value, list) else value for number, value in values.items()}
     numeric = all(isinstance(value, int | float) for value in values.values())
     labels = list(dict.fromkeys(map(spell, sorted(values.values()) if numeric else values.values())))
     panel.set_xticks(range(len(labels)), labels, rotation=45 if len("".join(labels)) > 28 else 0)
     panel.set_xlim(-0.5, len(labels) - 0.5)
     return {number: labels.index(spell(value)) for number, value in values.items()}
-
-
-def _label_plainly(axis: Axis) -> None:
-    """A log axis labels itself in math text, which the style turns off."""
-    axis.set_major_formatter("{x:g}")
-    axis.set_minor_formatter(NullFormatter())

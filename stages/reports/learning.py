@@ -2,9 +2,8 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
 
-from stages.reports.style import ACTUAL, BASELINE, MODEL, figure
+from stages.reports.style import ACTUAL, BASELINE, MODEL, figure, log_scale
 from stages.tasks.card import Card
 
 
@@ -17,9 +16,7 @@ def learning_curves(card: Card) -> Figure:
         axes.axvline(curves.kept_step, color=ACTUAL, linestyle=":", label="weights kept")
     losses = np.array(curves.train_loss + curves.validation_loss)
     if np.nanmax(losses) > 30 * np.nanmin(losses) > 0:
-        axes.set_yscale("log")
-        axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter(NullFormatter())
+        log_scale(axes, "y")
     axes.set(title="Learning curves", xlabel="step", ylabel=f"{card.loss.replace('_', ' ')} loss, as trained")
     axes.legend(loc="upper right")
     return drawing
