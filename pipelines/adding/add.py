@@ -15,6 +15,7 @@ from stages.settings.dataset import FileSource, Split
 from stages.settings.params import (
     GROUPS,
     check_name,
+    load_params,
     parse_dataset,
     parse_experiment,
     parse_source,
@@ -30,6 +31,8 @@ def add(arguments: Namespace) -> None:
         raise UserError(
             f"params.yaml has {name!r} already; choose another name, or swap its data with --replace"
         )
+    if arguments.horizon is not None and arguments.horizon < 1:
+        raise UserError(f"--horizon should be at least 1, found {arguments.horizon}")
     with tracking.fetched(arguments.path) as path:
         source = choose_source(path, arguments)
         dataset = load_source(parse_source(source))
@@ -47,6 +50,7 @@ def add(arguments: Namespace) -> None:
         source["path"] = home.as_posix()
         if tracking.is_url(arguments.path):
             source["url"] = arguments.path
+            print("The URL goes into params.yaml. If it holds a key, take it out before you commit.")
         params["datasets"][name] = {"source": source, "split": split, "normalize": normalize}
         params["experiments"][name] = {"dataset": name, **sections, "evaluate": {}}
         settings, experiment = parse_dataset(params, name), parse_experiment(params, name)
@@ -64,16 +68,28 @@ def add(arguments: Namespace) -> None:
 def replace(arguments: Namespace) -> None:
     """The old data stays in DVC's cache, where the commits that used it find it."""
     name = arguments.name
-    old = parse_dataset(read_params(PARAMS), name).source
+    params = read_params(PARAMS)
+    settings, experiments = parse_dataset(params, name), load_params(PARAMS).experiments.values()
+    old, windows = settings.source, [each.window for each in experiments if each.dataset == name]
+    kept: dict[str, object] = old.model_dump() | {"horizon": windows[0].horizon if windows else None}
+    kept["features"] = ",".join(getattr(old, "features", None) or [])
     choices = ("target", "time", "group", "features", "horizon", "task")
-    if changed := [key for key in choices if getattr(arguments, key) not in (None, getattr(old, key, None))]:
+    if changed := [key for key in choices if getattr(arguments, key) not in (None, kept.get(key))]:
         raise UserError(f"--replace keeps the settings; change {changed[0]} in params.yaml")
     changes = reading_from(arguments).model_dump(exclude_unset=True)
     if tracking.is_url(arguments.path):
         changes["url"] = arguments.path
     with tracking.fetched(arguments.path) as path:
-        load_source(parse_source(old.model_dump() | changes | {"path": str(path)}))
-        home = tracking.home_for(path, name, replacing=Path(old.path))
+        dataset = load_source(parse_source(old.model_dump() | changes | {"path": str(path)}))
+        dataset = prepare(dataset, settings.split, settings.normalize)
+        for window in windows:
+            list_cases(dataset, window)
+        readers = [
+            key
+            for key in params["datasets"]
+            if Path(parse_dataset(params, key).source.path) == Path(old.path)
+        ]
+        home = tracking.home_for(path, name, replacing=Path(old.path) if readers == [name] else None)
         tracking.track(path, home)
     changes["path"] = home.as_posix()
     changes = {key: value for key, value in changes.items() if value != getattr(old, key)}

@@ -40,12 +40,11 @@ def _file(path: Path, arguments: Namespace) -> dict[str, Any]:
         block = {"kind": "series", "path": str(path), "time": found.time, "target": target}
         block |= {"group": found.group} if found.group else {}
     else:
-        block = {
-            "kind": "table",
-            "path": str(path),
-            "target": target,
-            "task": arguments.task or _task(frame[target]),
-        }
+        block = {"kind": "table", "path": str(path), "target": target}
+        block["task"] = arguments.task or _task(frame[target])
+        if time := arguments.time or _ordered_by(frame):
+            print(f"The rows are in the order of {time!r}, so the latest are held out for test.")
+            block["time"] = time
     if arguments.features:
         names = header(path, reading)
         wanted = [arguments.features] if arguments.features in names else arguments.features.split(",")
@@ -61,12 +60,22 @@ def _is_series(found: Survey, arguments: Namespace) -> bool:
         )
     if asked or arguments.horizon or arguments.task or not found.time:
         return bool(asked or (arguments.horizon and not arguments.task))
-    # Customers with the moments they signed up are not a series, though no two moments are the same.
     frame = found.table.frame
-    groups = pd.factorize(frame[found.group])[0] if found.group else None
-    calendar = infer_calendar(frame[found.time].to_numpy(), groups)
-    steady = calendar.regular and (calendar.gaps(frame[found.time].to_numpy()) > 0).mean() < 0.3
-    return (steady or frame.shape[1] <= 3) and not (found.target and frame[found.target].nunique() == 2)
+    if found.target and frame[found.target].nunique() == 2:
+        return False
+    # Customers with the moments they signed up are not a series, though no two moments are the same.
+    times = frame[found.time].to_numpy()
+    calendar = infer_calendar(times, pd.factorize(frame[found.group])[0] if found.group else None)
+    return frame.shape[1] <= 3 or (calendar.regular and (calendar.gaps(times) > 0).mean() < 0.5)
+
+
+def _ordered_by(frame: pd.DataFrame) -> str | None:
+    """The dates that order the file. Neighbours in time are alike, so a random split would leak."""
+    for name, column in frame.sort_index().select_dtypes("datetime").items():
+        dates = column.dropna()
+        if dates.nunique() > 20 and (dates.is_monotonic_increasing or dates.is_monotonic_decreasing):
+            return str(name)
+    return None
 
 
 def _choose_target(found: Survey, series: bool) -> str:

@@ -112,7 +112,8 @@ def _check_history(task: Forecasting, dataset: Dataset, path: Path) -> None:
         found.unit == calendar.unit and 0.67 < found.step / calendar.step < 1.5
     ):
         raise UserError(f"the model's series was {calendar.description}, but {path} is {found.description}")
-    if task.scaling.logarithm and (dataset.targets <= 0).any():
+    seen = np.arange(len(times)) >= dataset.bounds()[1] - window.length
+    if task.scaling.logarithm and (dataset.targets[seen] <= 0).any():
         raise UserError(
             f"the model works on logarithms, but {task.meaning.target!r} is not positive in {path}"
         )

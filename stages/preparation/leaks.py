@@ -46,7 +46,27 @@ def of_the_future(dataset: Dataset) -> dict[str, str]:
         behind = _best_match(values[:, position], values[:, 0], groups, range(-LOOK_AHEAD, 1))
         if ahead[0] > 0.99 and 1 - ahead[0] < 0.1 * (1 - behind[0]) - 1e-9:
             found[name] = f"it holds {dataset.meaning.target!r} as it will be {ahead[1]} step(s) later"
+        elif _holds_next_value(values[:, position], values[:, 0], groups):
+            found[name] = f"it all but fixes the next value of {dataset.meaning.target!r}"
     return found
+
+
+def _holds_next_value(column: np.ndarray, target: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether a column near the target explains nearly all that the target's own past leaves open.
+
+    That finds a centred mean, or tomorrow's value rounded. An honest one, like the close, explains a fifth.
+    """
+    move = np.where(np.diff(groups, prepend=-1) == 0, np.diff(target, prepend=np.nan), np.nan)
+    past = [np.roll(move, lag) for lag in range(3)]
+    table = np.column_stack([np.roll(move, -1), column - target, np.ones(len(move)), *past])
+    table = table[np.isfinite(table).all(axis=1)]
+    if len(table) < 2 * MIN_ROWS or np.median(np.abs(table[:, 1])) > 0.25 * np.nanstd(target):
+        return False
+    aided, alone = (
+        np.abs(table[:, 0] - inputs @ np.linalg.lstsq(inputs, table[:, 0])[0]).mean()
+        for inputs in (table[:, 1:], table[:, 2:])
+    )
+    return bool(aided < 0.35 * alone and alone > 0.3 * np.abs(table[:, 0]).mean())
 
 
 def _best_match(

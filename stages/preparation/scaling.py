@@ -37,7 +37,10 @@ def for_regression(dataset: Dataset, method: str) -> Scaling:
 
 def for_forecasting(dataset: Dataset, method: str) -> Scaling:
     """Also finds the columns, such as a day's open and low, that are best seen as their gap to the target."""
-    _training_targets(dataset, method)
+    changes = np.abs(np.diff(_training_targets(dataset, method)))
+    groups = dataset.timeline()[2][dataset.parts == Part.TRAIN]
+    known = (groups[1:] == groups[:-1]) & ~np.isnan(changes)
+    usual = np.bincount(groups[1:][known], changes[known]) / np.maximum(np.bincount(groups[1:][known]), 1)
     values = dataset.values[dataset.parts == Part.TRAIN]
     target, tracking = values[:, 0], []
     for position in range(1, values.shape[1]):
@@ -46,7 +49,13 @@ def for_forecasting(dataset: Dataset, method: str) -> Scaling:
             continue
         if np.nanmedian(gaps) < min(5 * np.nanmean(moves), 0.25 * np.nanstd(target)):
             tracking.append(position)
-    return Scaling(inputs=fit_scaler(values, method), logarithm=method == "log", tracking=tracking)
+    return Scaling(
+        inputs=fit_scaler(values, method),
+        logarithm=method == "log",
+        tracking=tracking,
+        never_negative=not (target < 0).any(),
+        usual_change=np.median(usual[usual > 0]) if usual.any() else 0.0,
+    )
 
 
 def learn_categories(dataset: Dataset) -> Dataset:

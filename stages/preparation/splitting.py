@@ -43,7 +43,7 @@ def _rows(size: float, total: int) -> int:
 
 
 def _stratified(dataset: Dataset, split: Split, strata: np.ndarray) -> np.ndarray:
-    """Deal the rows out in an order in which every stratum is evenly spread."""
+    """Deal the rows out in an order in which every stratum is evenly spread, or else newest first."""
     parts = dataset.parts.copy()
     free = np.flatnonzero(parts != Part.TEST)
     shuffled = np.random.default_rng(split.seed).permutation(free)
@@ -53,6 +53,8 @@ def _stratified(dataset: Dataset, split: Split, strata: np.ndarray) -> np.ndarra
     # Each stratum's last row sorts to the very end, so that even the rarest class is trained on.
     sizes = np.bincount(sorted_strata)[sorted_strata]
     order = shuffled[np.argsort(np.where(rank == sizes - 1, 1, (rank + 0.5) / sizes), kind="stable")]
+    if dataset.times is not None:
+        order = np.argsort(dataset.times, kind="stable")[::-1]
     test = _rows(split.test, len(free)) if len(free) == len(parts) else 0
     parts[order[:test]] = Part.TEST
     parts[order[test : test + _rows(split.validation, len(free))]] = Part.VALIDATION

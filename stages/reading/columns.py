@@ -27,6 +27,7 @@ from stages.settings.reading import Reading
 # A `spare` column in doubt stays text. `verbatim` text keeps its slips of spelling, and a `key`,
 # which names a series, even keeps NA.
 Role = Literal["any", "spare", "text", "verbatim", "key", "number", "time"]
+FLAG = "(?i:true|false|yes|no)"
 MEND = "mend it, or list it in `missing`"
 MEND_OR_TEXT = "mend it, list it in `missing`, or list the column in `text_columns`"
 
@@ -101,6 +102,10 @@ class Converter:
             values = time_of_day(column)
         elif plain_numbers(some) is not None:
             values = None if free and _are_codes(some) else self._numbers(column, role, points)
+        elif role == "number" and len(some) and matches(some, FLAG).all():
+            flags = pc.replace_substring_regex(cells, "(?i)^(true|yes)$", "1")
+            flags = pc.replace_substring_regex(flags, "(?i)^(false|no)$", "0")
+            values = self._numbers(replace(column, cells=flags), role, points)
         elif role != "number" and _are_times(some):
             values = self._times(column, free)
         elif not free or _has_numbers(some):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from stages.reports import series_plots
 from stages.reports.report import Findings, Report
-from stages.scoring import metrics
+from stages.scoring import metrics, naive, significance
 from stages.scoring.scores import Outcome, judge_forecasting
 from stages.storage.dataset import Part
 from stages.tasks import intervals
@@ -29,6 +29,7 @@ def add_to(findings: Findings, report: Report) -> None:
     report.metrics["naive"] = {
         name.replace(" ", "_"): test.measure(rule) for name, rule in test.rules.items()
     }
+    _compare_with_a_constant(findings, report)
     if steps > horizon:  # Feeding forecasts back is slow, so those steps are judged on a sample of origins.
         further = task.calibrate(model.predict, dataset, steps)
         widths = {level: widths[level] + further[level][horizon:] for level in widths}
@@ -43,6 +44,17 @@ def add_to(findings: Findings, report: Report) -> None:
     report.plots["test"] = series_plots.backtest(findings)
     if len(by_step) > 1:
         report.plots["steps"] = series_plots.errors_by_step(findings, by_step)
+
+
+def _compare_with_a_constant(findings: Findings, report: Report) -> None:
+    """Noise around a level makes every naive rule look bad, so beating them may take no skill."""
+    constant = report.metrics["naive"]["median"] = findings.test.measure(
+        naive.medians(findings.dataset, findings.rows)
+    )
+    comparison = report.metrics["comparison"]
+    if comparison["verdict"] == significance.BEATS and constant["mae"] <= report.metrics["test"]["mae"]:
+        comparison["verdict"] += ", but not a constant"
+        report.summary += f"; but the series' median does as well, with {constant['mae']:.4g}"
 
 
 def _by_step(

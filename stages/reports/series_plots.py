@@ -25,7 +25,7 @@ def future(findings: Findings, forecast: pd.DataFrame, verdict: str) -> Figure:
         rows = np.flatnonzero(groups == series)[-max(120, 5 * steps) :]
         ahead = forecast.iloc[series * steps : (series + 1) * steps]
         # The lines start from the last value, so that a single step can be seen.
-        when = np.append(calendar.show(times[rows[-1:]]), ahead[dataset.meaning.time])
+        when = np.append(calendar.show(times[rows[-1:]]), ahead.iloc[:, int(bool(dataset.meaning.group))])
         path = {
             name: np.append(dataset.targets[rows[-1]], ahead[name])
             for name in ahead.columns[-1 - 2 * len(LEVELS) :]
@@ -51,10 +51,19 @@ def backtest(findings: Findings) -> Figure:
         cases = np.flatnonzero(groups[findings.rows] == series)[::-horizon][: max(3, 120 // horizon)][::-1]
         when = calendar.show(times[findings.rows[cases, None] + np.arange(1, horizon + 1)].ravel())
         axes.plot(when, test.actual[cases].ravel(), color=ACTUAL, linewidth=2, label="actual")
-        axes.plot(
-            when, test.rules[findings.rule][cases].ravel(), color=BASELINE, linewidth=1, label=findings.rule
-        )
-        axes.plot(when, test.predicted[cases].ravel(), color=MODEL, linewidth=1.2, label="model")
+        # Each forecast is a line of its own, so that the jump to the next is not taken for a prediction.
+        pieces = (horizon, -1) if horizon > 1 else (-1, 1)
+        for label, color, values in (
+            (findings.rule, BASELINE, test.rules[findings.rule]),
+            ("model", MODEL, test.predicted),
+        ):
+            lines = axes.plot(
+                when.reshape(pieces, order="F"),
+                values[cases].ravel().reshape(pieces, order="F"),
+                color=color,
+                linewidth=1.2,
+            )
+            lines[0].set_label(label)
     drawing.axes[0].legend(ncols=3)
     return drawing
 

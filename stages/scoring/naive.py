@@ -22,6 +22,16 @@ def forecasts(dataset: Dataset, origins: np.ndarray, steps: int, season: int) ->
     return rules
 
 
+def medians(dataset: Dataset, origins: np.ndarray) -> np.ndarray:
+    """[origins, 1]: each series' median up to its first origin."""
+    starts, first, series = np.unique(dataset.bounds()[0][origins], return_index=True, return_inverse=True)
+    found = [
+        np.nanmedian(dataset.targets[start : end + 1])
+        for start, end in zip(starts, origins[first], strict=True)
+    ]
+    return np.array(found)[series, None]
+
+
 def in_sample_error(dataset: Dataset, season: int, before: Part) -> np.ndarray:
     """For each series, the seasonal naive MAE over the rows before a part: the denominator of MASE."""
     values, groups = dataset.targets, dataset.timeline()[2]

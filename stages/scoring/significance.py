@@ -4,6 +4,7 @@ import numpy as np
 
 LEVEL = 0.05
 MAX_TERMS = 100
+BEATS = "beats the baseline"
 
 
 def p_value(gains: np.ndarray, overlap: int) -> float | None:
@@ -38,4 +39,4 @@ def verdict(gains: np.ndarray, chance: float | None) -> str:
         return "too few cases to tell"
     if chance >= LEVEL:
         return "no better than the baseline"
-    return "beats the baseline" if gains.mean() > 0 else "worse than the baseline"
+    return BEATS if gains.mean() > 0 else "worse than the baseline"

@@ -24,6 +24,7 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
     month_day: int | str = 1  # A day of the month, or a key of MONTH_DAYS.
     closed: list[int] = []  # The steps of a week, counted from Thursday, that the series skips.
     holidays: list[int] = []  # Values of `day_keys` that it skips.
+    keeps_gaps: bool = True  # A missing step keeps its place. Otherwise each row is simply the next step.
 
     @property
     def description(self) -> str:
@@ -73,7 +74,11 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
         return np.maximum(np.rint(steps).astype(np.int64) - 1, 0)
 
     def shift(self, times: np.ndarray, steps: np.ndarray | int) -> np.ndarray:
-        """The times that many steps later, closed or not."""
+        """The times that many open steps later, holiday or not."""
+        if self.closed:
+            slots, slot = self._open_slots(), times % WEEK // self.step
+            weeks, later = np.divmod(np.searchsorted(slots, slot, side="right") - 1 + steps, len(slots))
+            return times + weeks * WEEK + (slots[later] - slot) * self.step
         if self.unit != "month":
             return times + steps * self.step
         months = as_dates(times).astype("M8[M]") + np.asarray(steps * self.step).astype("m8[M]")
@@ -81,7 +86,7 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
 
     def future(self, times: np.ndarray, steps: int) -> np.ndarray:
         """The times that follow each, [times, steps]."""
-        if not self.closed:
+        if not self.holidays:
             return self.shift(times[:, None], np.arange(1, steps + 1))
         return np.stack([times := self._next_open(times) for _ in range(steps)], axis=1)
 
@@ -90,9 +95,7 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
         return np.round(times, 9) if self.unit == "number" else as_dates(times)
 
     def _next_open(self, times: np.ndarray) -> np.ndarray:
-        slots, slot = self._open_slots(), times % WEEK // self.step
-        following = np.append(slots, slots[0] + WEEK / self.step)[np.searchsorted(slots, slot, side="right")]
-        later = times + (following - slot) * self.step
+        later = self.shift(times, 1)
         resting = np.isin(day_keys(later), self.holidays).any(axis=0)
         if resting.any():
             later[resting] = self._next_open(later[resting])

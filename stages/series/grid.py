@@ -2,16 +2,31 @@
 
 import numpy as np
 
-from stages.series.calendar import Calendar
+from stages.series.calendar import WEEK, Calendar
+
+
+def settle_gaps(calendar: Calendar, times: np.ndarray, groups: np.ndarray, values: np.ndarray) -> Calendar:
+    """Decide whether a missing step keeps its place.
+
+    A market's holiday is no step at all: prices go on from where they were. But where values follow the
+    week, as a shop's do, skipping a day would shift the season. The earlier half of the rows tells which.
+    """
+    if not calendar.regular or not calendar.closed:
+        return calendar.model_copy(update={"keeps_gaps": calendar.regular})
+    early = (times[1:] <= np.median(times)) & (groups[1:] == groups[:-1])
+    changes = np.diff(values)[early]
+    _, slots, sizes = np.unique(
+        times[1:][early] % WEEK // calendar.step, return_inverse=True, return_counts=True
+    )
+    left = ((changes - (np.bincount(slots, changes) / sizes)[slots]) ** 2).sum()
+    weekly = len(changes) > 3 * len(sizes) and left / (len(changes) - len(sizes)) < 0.85 * changes.var()
+    return calendar.model_copy(update={"holidays": []} if weekly else {"keeps_gaps": False})
 
 
 def open_gaps(calendar: Calendar, times: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each row of the full grid: the last real row up to it, and how many steps after that it is.
-
-    Where a market rests or the times are irregular, each row is simply the next step.
-    """
+    """For each row of the full grid: the last real row up to it, and how many steps after that it is."""
     missing = np.zeros(len(times), np.int64)
-    if calendar.regular and not calendar.closed:
+    if calendar.keeps_gaps:
         missing[:-1] = calendar.gaps(times) * (groups[1:] == groups[:-1])
     if missing.sum() > len(times):  # Mostly gaps: a list of events rather than a regular series.
         missing[:] = 0

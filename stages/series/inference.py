@@ -15,6 +15,7 @@ from stages.series.calendar import (
     day_keys,
 )
 
+RECENT_WEEKS = 12
 HOLIDAY_YEARS = 8  # Exchanges change their holidays, so only recent years count.
 
 
@@ -28,7 +29,7 @@ def infer_calendar(times: np.ndarray, groups: np.ndarray | None = None) -> Calen
         return Calendar(unit="second", step=DAY) if dated else Calendar(unit="number", step=1)
     step = float(np.quantile(spacings[-100_000:], 0.4, method="lower"))  # Gaps only lengthen a spacing.
     step = round(step, 5) or step if dated else float(f"{step:.9g}")
-    if dated and step >= 26 * DAY:
+    if dated and step >= 26 * DAY and (len(spacings) < 4 or np.ptp(spacings) > 0):  # Not every 28 days.
         months = np.diff(as_dates(times).astype("M8[M]").astype(int))[within]
         if months.min() > 0:
             month_step = int(np.quantile(months, 0.4, method="lower"))
@@ -38,7 +39,7 @@ def infer_calendar(times: np.ndarray, groups: np.ndarray | None = None) -> Calen
     regular = bool(np.abs(steps - np.maximum(np.rint(steps), 1)).max() < 0.05)
     if not dated:
         return Calendar(unit="number", step=step, regular=regular)
-    closed = _closed_slots(times, step)
+    closed = _closed_slots(times, np.zeros(len(times), int) if groups is None else groups, step)
     holidays = _holidays(times, closed) if closed and step == DAY else []
     return Calendar(unit="second", step=step, regular=regular, closed=closed, holidays=holidays)
 
@@ -51,13 +52,18 @@ def _month_day(times: np.ndarray) -> int | str:
     return max(choices, key=lambda day: ((day_in_month(months, day) == days).sum(), day in ("end", 1)))
 
 
-def _closed_slots(times: np.ndarray, step: float) -> list[int]:
-    """The steps of a week that hardly ever have a value: weekends, and nights at an exchange."""
+def _closed_slots(times: np.ndarray, groups: np.ndarray, step: float) -> list[int]:
+    """The steps of a week at which no series is open: weekends, and nights at an exchange."""
     if not MINUTE <= step <= DAY or DAY % step or np.ptp(times) < 9 * DAY:
         return []
-    counts = np.bincount((times % WEEK // step).astype(int), minlength=int(WEEK / step))
-    closed = np.flatnonzero(counts < 0.2 * counts.max())
-    return closed.tolist() if len(closed) > 0.1 * len(counts) else []  # A few are gaps, not a rule.
+    size, slots = int(WEEK / step), (times % WEEK // step).astype(int)
+    closed = np.ones(size, bool)
+    for rows in (slice(None), times > times.max() - RECENT_WEEKS * WEEK):  # A shop may have begun to open.
+        keys, weeks = np.unique(groups[rows].astype(np.int64) * size + slots[rows], return_counts=True)
+        most = np.zeros(groups.max() + 1, int)
+        np.maximum.at(most, keys // size, weeks)
+        closed[keys[weeks >= 0.4 * most[keys // size]] % size] = False
+    return np.flatnonzero(closed).tolist() if closed.mean() > 0.1 else []  # A few are gaps, not a rule.
 
 
 def _holidays(times: np.ndarray, closed: list[int]) -> list[int]:

@@ -37,6 +37,9 @@ class TableSource(FileSource):
     features: list[Text] | None = Field(
         None, min_length=1, description="The input columns. By default all but the target, IDs and dates."
     )
+    time: Text | None = Field(
+        None, description="Split by this column of dates, with the latest rows for test."
+    )
     exclude: list[Text] = Field([], description="More columns to leave out of that default.")
 
 

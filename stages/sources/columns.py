@@ -7,7 +7,7 @@ import numpy as np
 
 from stages.errors import UserError
 from stages.series.calendar import as_numbers
-from stages.series.grid import open_gaps
+from stages.series.grid import open_gaps, settle_gaps
 from stages.series.inference import infer_calendar
 from stages.storage.dataset import Dataset, Meaning
 
@@ -66,9 +66,11 @@ def series_dataset(
         codes, labels = codes_and_names(names)
         groups[1:] = np.cumsum(codes[1:] != codes[:-1])
         series = [labels[code] for code in codes[np.flatnonzero(np.diff(groups, prepend=-1))]]
-    calendar = meaning.pop("calendar", None) or infer_calendar(times, groups)
-    times = as_numbers(times).astype(float, copy=False)
     values = np.stack([np.asarray(column, float) for column in inputs.values()], axis=1)
+    given, times = times, as_numbers(times).astype(float, copy=False)
+    calendar = meaning.pop("calendar", None) or settle_gaps(
+        infer_calendar(given, groups), times, groups, values[:, 0]
+    )
     source, later = open_gaps(calendar, times, groups)
     if later.any():
         values, times, groups, gaps = values[source], times[source], groups[source], later > 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from stages.errors import UserError
 from stages.reading.table import find_column, header, read_table
+from stages.series.calendar import as_numbers
 from stages.settings.dataset import TableSource
 from stages.sources.columns import table_dataset
 from stages.storage.dataset import Dataset
@@ -19,10 +21,12 @@ ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index|key|no|number)\W*$)|[a-z]I[dD
 def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Dataset:
     names = header(path, source)
     target = find_column(source.target, names)
-    left_out = {target, *(find_column(name, names) for name in source.exclude)}
+    time = [find_column(source.time, names)] if source.time else []
+    left_out = {target, *time, *(find_column(name, names) for name in source.exclude)}
     wanted = dict.fromkeys(find_column(name, names) for name in source.features or names)
     labels = [target] if source.task == "classification" else []  # A class named 007 keeps its name.
-    table = read_table(path, source, [*(name for name in wanted if name not in left_out), target], labels)
+    features = [name for name in wanted if name not in left_out]
+    table = read_table(path, source, [*features, *time, target], labels)
     for line in table.notes:
         note(line)
     frame = table.frame
@@ -32,7 +36,7 @@ def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Datase
     if frame.empty:
         raise UserError(f"{path} has no row with a value for {target!r}")
     inputs = {}
-    for name in frame.columns[:-1]:
+    for name in features:
         if not source.features and (reason := why_useless(name, frame[name])):
             note(f"Left out {name!r}: {reason}.")
         elif frame[name].dtype.kind == "M":
@@ -43,10 +47,20 @@ def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Datase
             inputs[name] = frame[name]
     if not inputs:
         raise UserError(f"{path} has no column to predict {target!r} from; name some in source.features")
-    task = _task(source, frame[target])
-    return table_dataset(
-        inputs, frame[target], frame.index.to_numpy(), task=task, target=target, reading=table.reading
+    task, answers = _task(source, frame[target]), frame[target]
+    if labels:  # 1 and 1.0 are one class.
+        answers = answers.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+    dataset = table_dataset(
+        inputs, answers, frame.index.to_numpy(), task=task, target=target, reading=table.reading
     )
+    return replace(dataset, times=_times(frame[time[0]])) if time else dataset
+
+
+def _times(column: pd.Series) -> np.ndarray:
+    """A row with no time counts as the oldest, so that it is never a test row."""
+    if column.dtype.kind not in "Mf":
+        raise UserError(f"source.time: {column.name!r} holds neither dates nor numbers")
+    return np.where(column.isna(), -np.inf, as_numbers(column.to_numpy()))
 
 
 def why_useless(name: str, column: pd.Series) -> str | None:

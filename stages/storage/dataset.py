@@ -32,6 +32,8 @@ class Scaling(Record):
     logarithm: bool = False  # Of the target.
     incomplete: list[int] = []  # Numeric columns with missing cells; each gets an input that says so.
     tracking: list[int] = []  # A series' columns that are in the target's units and move with it.
+    never_negative: bool = False  # Of a series' target.
+    usual_change: float = 0.0  # Its mean step in a middling series, for one whose own history tells nothing.
 
 
 class Meaning(Record):
@@ -60,7 +62,7 @@ class Dataset(Folder):
     targets: [rows] numbers or class codes. NaN marks a gap in a series.
     parts: [rows] of Part. Before the split, all are TRAIN but a source's own test rows.
     lines: [rows] for a table file, each row's line in it.
-    times, groups: [rows] for a series, sorted by group and then time.
+    times, groups: [rows] for a series, sorted by group and then time. A table may have times too.
     """
 
     meaning: Meaning

@@ -71,7 +71,11 @@ class Forecasting(Task):
         correction = tf.cast(network(inputs, training=False), tf.float64)
         correction = correction[:, -1] if self.every_step else correction
         values = self._naive(target, np.array(self.window.length - 1)) + scale * correction
-        return tf.exp(values) if self.scaling.logarithm else values
+        if self.scaling.logarithm:
+            return tf.exp(values)
+        if self.scaling.never_negative:  # Unless this window shows otherwise, as oil's price once did.
+            return tf.where(tf.reduce_any(target < 0, axis=1, keepdims=True), values, tf.nn.relu(values))
+        return values
 
     def calibrate(
         self, predict: Predict, dataset: Dataset, steps: int | None = None

@@ -16,10 +16,10 @@ def future_table(
     calendar, times, _ = dataset.timeline()
     meaning, origins = dataset.meaning, np.unique(dataset.bounds()[1]) - 1
     forecasts = task.forecast(predict, dataset, origins, steps)
-    columns = {meaning.group: np.repeat(meaning.series, steps)} if meaning.group else {}
-    columns[str(meaning.time)] = calendar.show(calendar.future(times[origins], steps).ravel())
-    columns["forecast"] = forecasts.ravel()
+    keys = {meaning.group: np.repeat(meaning.series, steps)} if meaning.group else {}
+    keys[str(meaning.time)] = calendar.show(calendar.future(times[origins], steps).ravel())
+    columns = {"forecast": forecasts.ravel()}
     for level, half_widths in widths.items():
         lower, upper = intervals.bands(dataset, task.window, origins, forecasts, half_widths)
         columns |= {f"lower_{level}": lower.ravel(), f"upper_{level}": upper.ravel()}
-    return pd.DataFrame(columns)
+    return pd.DataFrame({name + "_" * (name in columns): key for name, key in keys.items()} | columns)

@@ -9,7 +9,7 @@ from stages.settings.window import Window
 from stages.storage.dataset import Dataset, Part
 
 LEVELS = (80, 95)
-VOLATILITY_ROWS = 100
+VOLATILITY_ROWS, MIN_CHANGES = 100, 3
 MAX_ORIGINS, MAX_FEEDBACKS = 5000, 40_000
 
 
@@ -58,7 +58,10 @@ def bands(
     reach = _volatility(dataset, window, origins) * np.array((widths + [np.nan] * steps)[:steps])
     if dataset.meaning.scaling.logarithm:
         return forecasts * np.exp(-reach), forecasts * np.exp(reach)
-    return forecasts - reach, forecasts + reach
+    stays_positive = (
+        dataset.meaning.scaling.never_negative & (dataset.targets[origins, None] >= 0) & (forecasts >= 0)
+    )
+    return np.maximum(forecasts - reach, np.where(stays_positive, 0, -np.inf)), forecasts + reach
 
 
 def _quantile(ranked: np.ndarray, level: float) -> float:
@@ -71,11 +74,11 @@ def _quantile(ranked: np.ndarray, level: float) -> float:
 
 
 def _scaled(dataset: Dataset, values: np.ndarray) -> np.ndarray:
-    return np.log(values) if dataset.meaning.scaling.logarithm else values
+    return np.log(np.where(values > 0, values, np.nan)) if dataset.meaning.scaling.logarithm else values
 
 
 def _volatility(dataset: Dataset, window: Window, origins: np.ndarray) -> np.ndarray:
-    """[origins, 1]: the mean change over a season just before each origin, or ever if that is 0."""
+    """[origins, 1]: the mean change over a season just before each origin."""
     values, starts = _scaled(dataset, dataset.targets), dataset.bounds()[0]
     change = np.abs(values - np.roll(values, window.season))
     known = np.isfinite(change) & (np.arange(len(values)) - starts >= window.season)
@@ -85,4 +88,6 @@ def _volatility(dataset: Dataset, window: Window, origins: np.ndarray) -> np.nda
         (sums[origins + 1] - sums[first]) / np.maximum(counts[origins + 1] - counts[first], 1)
         for first in (lately, starts[origins])
     )
-    return np.where(recent > 0, recent, ever)[:, None]
+    volatility = np.maximum(recent, ever / 2)  # A flat stretch is no promise.
+    unknown = (volatility == 0) | (counts[origins + 1] - counts[starts[origins]] < MIN_CHANGES)
+    return np.maximum(volatility, unknown * dataset.meaning.scaling.usual_change)[:, None]

@@ -102,6 +102,9 @@ def test_features_that_hold_the_future_are_caught_and_the_past_is_not(daily):
     price = pd.Series(100 + random.normal(size=600).cumsum())
     future = {
         "next": price.shift(-1),
+        "centred": price.rolling(3, center=True).mean(),
+        "rounded": price.shift(-1).round(),
+        "patchy": price.shift(-1).where(price.index % 2 == 0),
         "next_week": 2 * price.shift(-5),
         "gain": price.shift(-1) / price - 1,
         "rises": (price.shift(-1) > price).astype(float),

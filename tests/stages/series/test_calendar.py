@@ -52,3 +52,25 @@ def test_a_gap_gets_empty_rows_and_is_never_filled():
     dataset = series_dataset({"y": np.arange(10.0)}, months.delete([4, 5]).to_numpy(), time="month")
     assert np.flatnonzero(np.isnan(dataset.targets)).tolist() == [4, 5]
     assert list(dataset.meaning.calendar.show(dataset.times)) == list(months)
+
+
+@pytest.mark.parametrize("weekly", [True, False])
+def test_a_closed_day_keeps_its_place_only_where_values_follow_the_week(weekly):
+    days = pd.bdate_range("2020-01-06", periods=200)
+    values = np.random.default_rng(0).normal(size=200).cumsum() + weekly * 10.0 * days.day_of_week
+    dataset = series_dataset({"y": np.delete(values, [9, 10])}, days.delete([9, 10]).to_numpy(), time="day")
+    assert list(dataset.meaning.calendar.show(dataset.times)) == list(
+        days if weekly else days.delete([9, 10])
+    )
+
+
+def test_a_day_is_open_if_one_series_uses_it_or_it_is_used_of_late():
+    week, whole = pd.bdate_range("2020-01-06", periods=500), pd.date_range("2021-12-06", periods=90)
+    assert not infer_calendar(week.append(whole).to_numpy()).closed
+    groups = np.repeat(np.arange(8), [90] + [500] * 7)
+    assert not infer_calendar(np.concatenate([whole - pd.Timedelta(days=700), *[week] * 7]), groups).closed
+
+
+def test_every_four_weeks_is_not_monthly():
+    times = pd.date_range("2020-01-30", periods=12, freq="28D")
+    assert list(following(times[:10], 2)) == list(times[10:])

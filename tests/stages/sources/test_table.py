@@ -1,7 +1,8 @@
 import pytest
 
 from stages.errors import UserError
-from stages.settings.dataset import TableSource
+from stages.preparation.prepare import split_rows
+from stages.settings.dataset import Split, TableSource
 from stages.sources.load import load_source
 
 
@@ -46,3 +47,10 @@ def test_labels_that_look_like_numbers_keep_their_spelling_and_order(tmp_path):
 def test_an_unusable_file_is_explained(tmp_path, text, settings, message):
     with pytest.raises(UserError, match=message):
         load(tmp_path, text, **{"target": "y"} | settings)
+
+
+def test_a_dated_table_holds_out_its_latest_rows_and_one_point_zero_is_one(tmp_path):
+    rows = [f"2020-01-{day:02},{day / 7},{['0', '1', '1.0'][day % 3]}" for day in range(20, 0, -1)]
+    dataset, _ = load(tmp_path, "\n".join(["day,x,y", *rows]), target="y", time="day", task="classification")
+    assert dataset.meaning.classes == ["0", "1"]
+    assert split_rows(dataset, Split(validation=2, test=3)).parts.tolist() == [2] * 3 + [1] * 2 + [0] * 15

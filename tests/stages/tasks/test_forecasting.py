@@ -112,3 +112,17 @@ def test_origins_keep_each_horizon_inside_one_part_and_short_series_are_named(da
         list_cases(dataset, Window(length=20))
     with pytest.raises(UserError, match="5 validation rows, and needs 6"):
         list_cases(dataset, Window(length=4, horizon=6))
+
+
+def test_sparse_counts_stay_positive_and_owe_their_win_to_a_constant(trained, daily):
+    counts = daily(np.random.default_rng(7).poisson(0.3, 3000))
+    report = build_report(*trained(counts, LINEAR, TRAIN, {"length": 10, "horizon": 3}), Evaluate())
+    assert report.tables["predictions"].forecast.min() >= 0 and report.forecast.lower_95.min() >= 0
+    assert report.metrics["comparison"]["verdict"] == "beats the baseline, but not a constant"
+
+
+def test_a_series_with_no_history_of_change_still_gets_an_interval(shops):
+    model, dataset, _ = shops
+    first_row = np.flatnonzero(dataset.groups == 1)[:1]
+    lower, upper = intervals.bands(dataset, model.card.plan.window, first_row, np.full((1, 1), 500.0), [1.0])
+    assert (upper - lower).item() == pytest.approx(2 * 0.8, rel=0.2)  # A unit normal's mean size is 0.8.
