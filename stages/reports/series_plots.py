@@ -13,6 +13,12 @@ from stages.reports.style import ACTUAL, BASELINE, MODEL, figure, shorten
 from stages.tasks.intervals import LEVELS
 
 MAX_SERIES = 4
+LEGEND_BELOW: dict[str, Any] = {
+    "loc": "upper center",
+    "bbox_to_anchor": (0.5, 0),
+    "borderaxespad": 3.8,
+    "ncols": 4,
+}
 
 
 def future(findings: Findings, forecast: pd.DataFrame, verdict: str) -> Figure:
@@ -37,7 +43,7 @@ def future(findings: Findings, forecast: pd.DataFrame, verdict: str) -> Figure:
         for level, alpha in zip(LEVELS, (0.25, 0.12), strict=True):
             band = path[f"lower_{level}"], path[f"upper_{level}"]
             axes.fill_between(when, *band, color=MODEL, alpha=alpha, linewidth=0, label=f"{level}% interval")
-    drawing.axes[0].legend(ncols=2)
+    drawing.axes[-1].legend(**LEGEND_BELOW)
     return drawing
 
 
@@ -64,7 +70,7 @@ def backtest(findings: Findings) -> Figure:
                 linewidth=1.2,
             )
             lines[0].set_label(label)
-    drawing.axes[0].legend(ncols=3)
+    drawing.axes[-1].legend(**LEGEND_BELOW)
     return drawing
 
 
@@ -85,7 +91,7 @@ def _panels(findings: Findings, title: str) -> tuple[Figure, Iterator[tuple[int,
     """One panel for each of the first few series that have test cases."""
     meaning = findings.dataset.meaning
     shown = np.unique(findings.dataset.timeline()[2][findings.rows])[:MAX_SERIES]
-    drawing, panels = figure(9, 2.2 + 2 * len(shown), rows=len(shown))
+    drawing, panels = figure(9, 2.5 + 2 * len(shown), rows=len(shown))
     for series, axes in zip(shown, panels, strict=True):
         axes.set_ylabel(shorten(meaning.series[series] or meaning.target))
     panels[0].set_title(title + (f" ({len(shown)} of {len(meaning.series)} series)" if meaning.group else ""))

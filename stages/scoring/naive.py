@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from stages.series.grid import SEASONS_BACK
 from stages.storage.dataset import Dataset, Part
 
 
@@ -17,8 +18,12 @@ def forecasts(dataset: Dataset, origins: np.ndarray, steps: int, season: int) ->
     for period in sorted({season, *dataset.timeline()[0].seasons} - {0, 1}):
         earlier = origin + (ahead - 1) % period + 1 - period
         if (earlier >= starts).any():
-            seasonal = np.where(earlier >= starts, values[np.maximum(earlier, 0)], np.nan)
-            rules[f"seasonal naive {period}"] = np.where(np.isnan(seasonal), last, seasonal)
+            seasonal = last
+            for seasons in reversed(range(SEASONS_BACK)):
+                rows = earlier - seasons * period
+                found = values[np.maximum(rows, 0)]
+                seasonal = np.where((rows < starts) | np.isnan(found), seasonal, found)
+            rules[f"seasonal naive {period}"] = seasonal
     return rules
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from stages.networks.backend import keras, tf
 from stages.networks.cases import Batch, Cases
+from stages.series.grid import SEASONS_BACK
 from stages.storage.dataset import Dataset, Part
 from stages.tasks import intervals
 from stages.tasks.card import Card
@@ -113,15 +114,17 @@ class Forecasting(Task):
         return tf.math.log(values) if self.scaling.logarithm else values
 
     def _naive(self, target: tf.Tensor, steps: np.ndarray) -> tf.Tensor:
-        """From each of `steps`, the value a whole number of seasons before each step of the horizon."""
-        season = self.window.season
+        """From each of `steps`: the latest known value at that point of the season, or the last value."""
+        season, naive = self.window.season, tf.gather(target, steps + np.zeros(1, int), axis=1)
         if season == 1:
-            return tf.gather(target, steps + np.zeros(1, int), axis=1)
-        earlier = steps + np.arange(self.window.horizon) % season + 1
-        seasonal = tf.gather(tf.pad(target, [[0, 0], [season, 0]], constant_values=np.nan), earlier, axis=1)
-        return tf.where(
-            tf.math.is_nan(seasonal), tf.gather(target, steps + np.zeros(1, int), axis=1), seasonal
-        )
+            return naive
+        padded = tf.pad(target, [[0, 0], [SEASONS_BACK * season, 0]], constant_values=np.nan)
+        for seasons in range(SEASONS_BACK):  # Oldest first.
+            earlier = tf.gather(
+                padded, steps + np.arange(self.window.horizon) % season + 1 + seasons * season, axis=1
+            )
+            naive = tf.where(tf.math.is_nan(earlier), naive, earlier)
+        return naive
 
     def _encode(self, raw: tf.Tensor, target: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """The network's inputs [cases, steps, channels], and each window's typical change [cases, 1]."""

@@ -31,6 +31,11 @@ def test_naive_rules_against_values_worked_by_hand(daily):
     assert naive.in_sample_error(dataset, 2, Part.TEST).tolist() == [(1 + 1 + 7) / 3]
 
 
+def test_seasonal_naive_looks_past_a_gap(daily):
+    rules = naive.forecasts(daily([1, 5, 2, np.nan, 9, 0, 0]), np.array([4]), steps=2, season=2)
+    assert rules["seasonal naive 2"].tolist() == [[5, 9]]
+
+
 @pytest.mark.parametrize(("value", "freedom"), [(12.706, 1), (2.571, 5), (1.984, 100)])
 def test_student_s_tails_match_the_table(value, freedom):
     assert significance.student_tails(value, 1, freedom) == pytest.approx(0.05, abs=5e-4)
