@@ -88,7 +88,7 @@ experiments:
     dataset: digits
     window: {}
     model: {kind: dense, units: [50], activation: tanh, dropout: 0.5}
-    train: {optimizer: adam, learning_rate: 0.01, schedule: cosine, batch_size: 128, steps: 2000, seed: 1}
+    train: {optimizer: adam, learning_rate: 0.02, schedule: cosine, l2: 3e-5, batch_size: 128, steps: 6000, seed: 1}
     evaluate: {}
   sine_lstm:
     dataset: sine
@@ -112,11 +112,11 @@ experiments:
     dataset: mnist
     window: {}
     model: {kind: lstm, input_units: 128, dropout: 0.5, units: [128]}
-    train: {optimizer: adam, learning_rate: 0.01, schedule: cosine, gradient_clip: 1, batch_size: 100, epochs: 8, seed: 1}
+    train: {optimizer: adam, learning_rate: 5e-3, schedule: cosine, gradient_clip: 1, batch_size: 50, epochs: 16, seed: 1}
     evaluate: {}
   mnist_lenet:
     dataset: mnist
     window: {}
     model: {kind: convolutional, filters: [32, 64], kernel_size: 5, units: [512], dropout: 0.5}
-    train: {optimizer: adam, learning_rate: 2e-3, schedule: cosine, l2: 1e-5, batch_size: 100, epochs: 4, seed: 1}
+    train: {optimizer: adam, learning_rate: 3e-3, schedule: cosine, l2: 1e-4, batch_size: 100, epochs: 8, seed: 1}
     evaluate: {}
