@@ -10,6 +10,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 all: setup
 	$(BIN)/dvc repro
+	@$(BIN)/tensorrail show
 
 setup: $(READY) .git
 

@@ -48,6 +48,7 @@ stages:
     do:
       cmd: python -m stages.window '${key}' ${item.window}
       params:
+        - experiments.${key}.dataset
         - experiments.${key}.window
       deps:
         - data/normalized/${item.dataset}
@@ -67,6 +68,7 @@ stages:
     do:
       cmd: python -m stages.train '${key}' ${item.model} ${item.train}
       params:
+        - experiments.${key}.dataset
         - experiments.${key}.model
         - experiments.${key}.train
       deps:
@@ -92,6 +94,7 @@ stages:
     do:
       cmd: python -m stages.evaluate '${key}' ${item.evaluate}
       params:
+        - experiments.${key}.dataset
         - experiments.${key}.evaluate
       deps:
         - data/normalized/${item.dataset}

@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from dvc.exceptions import DvcException
@@ -13,7 +14,7 @@ from dvc.fs import FileSystem
 from dvc.lock import LockError, LockNoop
 from dvc.repo import Repo
 from dvc.repo.reproduce import get_active_graph, plan_repro
-from dvc.rwlock import rwlock
+from dvc.rwlock import RWLOCK_FILE, RWLockFileCorruptedError, rwlock
 from dvc.stage import PipelineStage, Stage
 from dvc.utils.serialize import LOADERS, parse_yaml
 
@@ -117,9 +118,14 @@ def _lock_if_idle(repo: Repo) -> bool:
     hardlink = repo.config["core"].get("hardlink_lock", False)
     with suppress(LockError), ExitStack() as held:
         held.enter_context(repo.lock)
-        with rwlock(repo.tmp_dir, repo.fs, "tensorrail", read=[], write=[repo.root_dir], hardlink=hardlink):
-            held.pop_all()
-            return True
+        try:
+            with rwlock(
+                repo.tmp_dir, repo.fs, "tensorrail", read=[], write=[repo.root_dir], hardlink=hardlink
+            ):
+                held.pop_all()
+                return True
+        except RWLockFileCorruptedError:  # DVC was killed while writing its claims.
+            Path(repo.tmp_dir, RWLOCK_FILE).unlink()
     return False
 
 

@@ -15,7 +15,7 @@ from stages.errors import UserError
 from stages.settings.dataset import DatasetSettings
 from stages.settings.experiment import Experiment
 from stages.settings.params import parse_dataset, parse_experiment, read_params
-from stages.storage import layout
+from stages.storage import checksums, layout
 
 
 class Run:
@@ -54,14 +54,13 @@ class Run:
         """A hash of the settings, data and code read so far."""
         digest = hashlib.sha256(json.dumps(self._settings(self._params), sort_keys=True).encode())
         for path in [*_code(), *(path for stamps in self._inputs.values() for path, _, _ in stamps)]:
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+            digest.update(checksums.digest(path).encode())
         return digest.hexdigest()[:12]
 
     def finish(self) -> None:
         """DVC hashes inputs after a stage ends, and would record an edit made meanwhile as built."""
         edited = [path for path, stamps in self._inputs.items() if _stamps(path) != stamps]
-        edited += [path for path in _code() if stages.STARTED <= path.stat().st_mtime_ns <= time.time_ns()]
+        edited += [path for path in _code() if stages.STARTED <= path.stat().st_ctime_ns <= time.time_ns()]
         if self._settings(read_params(layout.PARAMS)) != self._settings(self._params):
             edited.append(layout.PARAMS)
         if edited:

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from stages.cases.listing import choose_loss
+from stages.cases.suitability import check_suits
 from stages.runner import Run, run_stage
 from stages.storage import layout
 from stages.storage.dataset import Dataset
@@ -14,7 +14,7 @@ def train(run: Run) -> None:
     experiment = run.experiment("model", "train")
     dataset = Dataset.load(run.input(layout.NORMALIZED / experiment.dataset))
     windows = Windows.load(run.input(layout.WINDOWS / run.name))
-    choose_loss(dataset.meaning, experiment.train)
+    check_suits(dataset.meaning, windows.plan.window, experiment.model, experiment.train)
 
     from stages.learning import learn  # TensorFlow is slow to import: the settings are checked first.
 

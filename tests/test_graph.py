@@ -66,6 +66,14 @@ def test_imports_run_one_way():
 def test_every_section_is_a_param_of_exactly_one_stage_and_is_in_its_command():
     sections = [f"datasets.${{key}}.{name}" for name in DatasetSettings.model_fields]
     sections += [f"experiments.${{key}}.{name}" for name in Experiment.model_fields if name != "dataset"]
-    assert [param for stage in STAGES.values() for param in stage["params"]] == sections
-    for stage in STAGES.values():
-        assert all(f"${{item.{param.split('.')[-1]}}}" in stage["cmd"] for param in stage["params"])
+    dataset = "experiments.${key}.dataset"  # It decides the deps, so each of an experiment's stages has it.
+    assert [name for name, stage in STAGES.items() if dataset in stage["params"]] == [
+        "window",
+        "train",
+        "evaluate",
+    ]
+    own = [
+        (param, stage["cmd"]) for stage in STAGES.values() for param in stage["params"] if param != dataset
+    ]
+    assert [param for param, _ in own] == sections
+    assert all(f"${{item.{param.split('.')[-1]}}}" in command for param, command in own)

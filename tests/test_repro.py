@@ -1,9 +1,13 @@
 """The pipeline as people drive it, through real git and DVC."""
 
+import hashlib
 import json
+import os
 import re
+import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -68,6 +72,7 @@ def test_an_edit_to_a_plot_retrains_nothing(built):
     [
         "path = Path('params.yaml'); path.write_text(path.read_text().replace('noise: 0.01', 'noise: 0.02'))",
         "open('stages/sources/columns.py', 'a').write('#')",
+        "import shutil; shutil.move(shutil.copy2('stages/sources/load.py', 'old'), 'stages/sources/load.py')",
         "open('stages/generators/line.py', 'a').write('#')",
     ],
 )
@@ -118,3 +123,45 @@ def test_show_tells_fresh_from_stale(built):
 def test_dvc_sends_no_usage_data(workspace):
     for key in ("core.analytics", "core.check_update"):
         assert workspace.run("dvc", "config", key).stdout.strip() == "false"
+
+
+def test_a_dataset_damaged_in_the_cache_is_refused_and_can_be_rebuilt(built):
+    targets = built.root / "data/normalized/line/targets.npy"
+    good, digest = targets.read_bytes(), hashlib.md5(targets.read_bytes()).hexdigest()
+    cached = built.root / ".dvc/cache/files/md5" / digest[:2] / digest[2:]
+    cached.chmod(0o644)
+    cached.write_bytes(good[:-8] + bytes(8))
+    cached.chmod(0o444)
+    built.run("sh", "-c", "rm -r data/normalized/line && dvc checkout")
+    assert (
+        "data/normalized/line is damaged"
+        in built.run("python", "-m", "stages.train", "first", check=False).stderr
+    )
+    built.run("sh", "-c", "chmod -R u+w .dvc/cache/files && rm -r data/*ed/line && dvc repro")
+    assert targets.read_bytes() == good
+    assert stale(built) == set()
+
+
+def test_a_run_mends_the_claims_that_a_killed_dvc_cut_off(built):
+    (built.root / ".dvc/tmp/rwlock").write_text("")
+    assert "Nothing to do" in built.run("tensorrail", "run").stdout
+
+
+def test_a_killed_training_resumes_to_the_same_bytes(built):
+    with (built.root / "stages/training/checkpoints.py").open("a") as code:
+        code.write("SHORTEST_GAP = 0.05\n")
+    built.set("experiments.second.train", {"steps": 100_000, "batch_size": 64})
+    built.set("experiments.second.model.units", [32])
+    unbroken = built.copy(built.root.with_name("unbroken"))
+    repro = ["dvc", "repro", "train@second"]
+    process = subprocess.Popen(repro, cwd=built.root, env=built.environment, start_new_session=True)
+    while not any((built.root / ".tensorrail/checkpoints").rglob("*.npz")):
+        assert process.poll() is None
+        time.sleep(0.02)
+    os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+    resumed = built.run(*repro)
+    assert "resuming from step" in resumed.stdout + resumed.stderr
+    unbroken.run(*repro)
+    assert (built.root / "dvc.lock").read_text() == (unbroken.root / "dvc.lock").read_text()
+    assert not (built.root / ".tensorrail/checkpoints/second").exists()

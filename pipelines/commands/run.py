@@ -18,10 +18,12 @@ def run(arguments: Namespace) -> None:
     from pipelines.orchestration.build import chosen_experiments, sole_run, start_build
     from pipelines.orchestration.progress import show_progress
     from pipelines.results import print_results
+    from pipelines.workspace import PARAMS
+    from stages.settings.params import parse_experiment, read_params
 
     if arguments.jobs is not None and arguments.jobs < 1:
         raise UserError(f"--jobs should be at least 1, found {arguments.jobs}")
-    names = chosen_experiments(arguments.names)
+    names, params = chosen_experiments(arguments.names), read_params(PARAMS)
     with (
         sole_run(lambda text: print(text, flush=True)),
         show_progress() as watch,
@@ -34,6 +36,8 @@ def run(arguments: Namespace) -> None:
             print("Nothing to do: everything is up to date.")
     print_results(stale, names)
     build.check()
+    for name in names:  # DVC sees no change in a key that no stage reads, such as a misplaced one.
+        parse_experiment(params, name)
 
 
 def _follow(build: "Build", names: list[str]) -> set[str]:

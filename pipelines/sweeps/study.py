@@ -1,5 +1,6 @@
 """A search by Optuna, which favours points near the best trials so far."""
 
+import itertools
 import math
 from typing import Any
 
@@ -12,6 +13,8 @@ from pipelines.sweeps.plan import SEED, Plan
 from pipelines.sweeps.space import Choices, Point, Range
 from pipelines.sweeps.trials import Trial, describe
 
+FIRST_POINTS = 10  # Optuna needs this many scores before it is guided by them.
+PRIMES = (2, 3, 5, 7, 11, 13, 19, 23, 29, 31)
 DRAWS = 1000  # After this many repeats in a row, the space is taken to be used up.
 
 
@@ -30,7 +33,7 @@ class Study:
         self._guided, self._random = TPESampler(seed=seed, constant_liar=True), RandomSampler(seed + 1)
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         self._study = optuna.create_study(direction="minimize", sampler=self._guided)
-        for drawn in self._history:
+        for drawn in [*self._history, *(_spread(plan, number) for number in range(seed, FIRST_POINTS))]:
             self._study.enqueue_trial(drawn)
 
     def ask(self) -> Point | None:
@@ -53,6 +56,20 @@ class Study:
     def tell(self, trial: Trial) -> None:
         """A failed trial counts as the worst, which steers the search away from it."""
         self._study.tell(self._asked[describe(trial.point)], trial.loss)
+
+
+def _spread(plan: Plan, number: int) -> dict[str, Any]:
+    """A point of a Kronecker sequence. However few are taken, they cover each axis evenly."""
+    drawn: dict[str, Any] = {}
+    for (key, axis), prime in zip(plan.space.items(), itertools.cycle(PRIMES)):
+        share = (0.5 + number * prime**0.5) % 1
+        if isinstance(axis, Choices):
+            drawn[key] = int(share * len(axis.values))
+        else:
+            low, high = axis.low, axis.high
+            value = low * (high / low) ** share if axis.logarithmic else low + share * (high - low)
+            drawn[key] = round(value) if axis.whole else value
+    return drawn
 
 
 def _distribution(axis: Choices | Range) -> BaseDistribution:

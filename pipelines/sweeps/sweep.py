@@ -11,7 +11,8 @@ from pipelines.sweeps.journal import Journal
 from pipelines.sweeps.parcel import Parcel, pack
 from pipelines.sweeps.plan import Plan
 from pipelines.workspace import ROOT, STATE, call
-from stages.cases.listing import choose_loss, list_cases
+from stages.cases.listing import list_cases
+from stages.cases.suitability import check_suits
 from stages.errors import UserError
 from stages.storage import layout
 from stages.storage.dataset import Dataset
@@ -48,7 +49,7 @@ def _check_against_data(plan: Plan, say: Callable[[str], None]) -> None:
     dataset = Dataset.load(ROOT / layout.NORMALIZED / plan.base.dataset)
     experiments = [plan.experiment(point) for point in plan.corners()]
     for experiment in experiments:
-        choose_loss(dataset.meaning, experiment.train)
+        check_suits(dataset.meaning, experiment.window, experiment.model, experiment.train)
     windows = dict.fromkeys(experiment.window for experiment in experiments)
     counts = {(window.horizon, len(list_cases(dataset, window).validation)) for window in windows}
     if len(counts) > len({window.horizon for window in windows}):

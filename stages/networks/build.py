@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from stages.errors import UserError
 from stages.networks.backend import keras
 from stages.networks.convolution import Convolution
 from stages.networks.dropout import Dropout
@@ -24,10 +23,6 @@ def build_network(settings: Model, input_shape: Shape, outputs: int, every_step:
         input_shape: One case: (features,), (steps, channels) or (height, width, channels).
         every_step: Answer [batch, steps, outputs] instead of [batch, outputs].
     """
-    if every_step and not isinstance(settings, Recurrent):
-        raise UserError(
-            f"window.targets: every_step needs model.kind rnn, gru or lstm, found {settings.kind}"
-        )
     initializers = Initializers(settings, seed)
     hidden = list(_HIDDEN_LAYERS[settings.kind](settings, input_shape, every_step, initializers))
     stack = [*hidden, _dense(outputs, "none", initializers, "output")]
@@ -52,8 +47,6 @@ def _dense_layers(settings: Dense, shape: Shape, every_step: bool, initializers:
 def _convolutional_layers(
     settings: Convolutional, shape: Shape, every_step: bool, initializers: Initializers
 ) -> Layers:
-    _require_steps(settings, shape)
-    _require_room(settings, shape)
     convolution, pooling = (
         (Convolution, keras.layers.MaxPooling2D)
         if len(shape) == 3
@@ -79,7 +72,6 @@ def _convolutional_layers(
 def _recurrent_layers(
     settings: Recurrent, shape: Shape, every_step: bool, initializers: Initializers
 ) -> Layers:
-    _require_steps(settings, shape)
     per_sequence = settings.dropout_mask == "per_sequence"
     if len(shape) == 3:
         yield keras.layers.Reshape((shape[0], math.prod(shape[1:])), name="rows")
@@ -100,25 +92,6 @@ def _dense(units: int, activation: Activation, initializers: Initializers, name:
     return keras.layers.Dense(
         units, None if activation == "none" else activation, name=name, **initializers.for_layer()
     )
-
-
-def _require_steps(settings: Convolutional | Recurrent, shape: Shape) -> None:
-    if len(shape) == 1:
-        raise UserError(
-            f"model.kind: {settings.kind} needs a series or images, found a table: use dense or linear"
-        )
-
-
-def _require_room(settings: Convolutional, shape: Shape) -> None:
-    side = min(shape[:-1])
-    for number in range(1, len(settings.filters) + 1):
-        lost = settings.kernel_size - 1 if settings.padding == "valid" else 0
-        side = math.ceil((side - lost) / settings.stride) // settings.pool_size
-        if side < 1:
-            raise UserError(
-                f"model.filters: nothing is left of inputs of size {'×'.join(map(str, shape[:-1]))} after "
-                f"convolution {number}: use fewer convolutions, or a smaller kernel_size, stride or pool_size"
-            )
 
 
 _HIDDEN_LAYERS: dict[str, Callable[[Any, Shape, bool, Initializers], Layers]] = {

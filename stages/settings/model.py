@@ -19,6 +19,11 @@ class Network(Section):
     initial_deviation: Positive = Field(0.1, description="The deviation of the two normal initializers.")
     initial_bias: float = Field(0.0, description="The constant that biases start from.")
 
+    @model_validator(mode="after")
+    def _uses_its_start(self) -> Self:
+        self._refuse_unless(self.initializer != "default", "a normal initializer", "initial_deviation")
+        return self
+
 
 class Linear(Network):
     """One weight for each input."""
@@ -63,10 +68,8 @@ class Recurrent(Network):
 
     @model_validator(mode="after")
     def _has_the_dense_layer(self) -> Self:
-        if self.dropout and not self.input_units:
-            raise ValueError("dropout follows the layer of input_units: set that, or use output_dropout")
-        if self.input_activation != "none" and not self.input_units:
-            raise ValueError("input_activation follows the layer of input_units: set that too")
+        self._refuse_unless(self.input_units, "input_units; output_dropout needs none", "dropout")
+        self._refuse_unless(self.input_units, "input_units", "input_activation")
         return self
 
 
@@ -82,8 +85,7 @@ class Lstm(Recurrent):
 
     @model_validator(mode="after")
     def _has_the_projection(self) -> Self:
-        if self.projection_clip and not self.projection_units:
-            raise ValueError("projection_clip needs projection_units")
+        self._refuse_unless(self.projection_units, "projection_units", "projection_clip")
         return self
 
 

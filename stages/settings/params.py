@@ -1,5 +1,6 @@
 """Read `params.yaml`, and turn each mistake in it into one line."""
 
+import difflib
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,6 +44,9 @@ def read_params(path: Path) -> dict[str, Any]:
             raise UserError(f"{path.name} needs a mapping named {group!r}; an empty one is `{group}: {{}}`")
         for name in params[group]:
             check_name(name)
+    for key in params.keys() - GROUPS:  # Others may be for the user's own DVC stages.
+        if near := difflib.get_close_matches(str(key).lower(), GROUPS, n=1, cutoff=0.75):
+            raise UserError(f"{path.name}: unknown key {key!r}; did you mean {near[0]!r}?")
     return params
 
 

@@ -18,6 +18,12 @@ class Section(BaseModel):
                 raise ValueError(f"unknown key {key!r}; {suggest(str(key), cls.model_fields)}")
         return given
 
+    def _refuse_unless(self, in_use: object, needs: str, *keys: str) -> None:
+        """A setting that would have no effect is a mistake."""
+        for key in keys:
+            if not in_use and getattr(self, key) != type(self).model_fields[key].default:
+                raise ValueError(f"{key} has no effect without {needs}")
+
 
 def suggest(word: str, choices: Collection[str]) -> str:
     """The end of a message about a word that is not among the choices."""

@@ -61,7 +61,11 @@ class Train(Section):
         return self
 
     @model_validator(mode="after")
-    def _uses_its_costs(self) -> Self:
-        if (self.too_low_cost, self.too_high_cost) != (1, 1) and self.loss != "asymmetric":
-            raise ValueError("too_low_cost and too_high_cost need loss: asymmetric")
+    def _uses_every_setting(self) -> Self:
+        self._refuse_unless(self.loss == "asymmetric", "loss: asymmetric", "too_low_cost", "too_high_cost")
+        self._refuse_unless(self.optimizer == "momentum", "optimizer: momentum", "momentum")
+        self._refuse_unless(self.schedule == "cosine", "schedule: cosine", "warmup")
+        self._refuse_unless(
+            self.schedule == "exponential", "schedule: exponential", "decay", "decay_steps", "staircase"
+        )
         return self

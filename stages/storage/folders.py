@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from stages.errors import UserError
+from stages.storage.checksums import seal, verify
 
 
 class Record(BaseModel):
@@ -30,14 +30,12 @@ class Folder:
                 value.write(folder / f"{field.name}.json")
             elif value is not None:
                 np.save(folder / f"{field.name}.npy", np.ascontiguousarray(value), allow_pickle=False)
+        seal(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        """Arrays are mapped, so rows that nobody uses are never read."""
+        verify(folder)
         kinds: dict[str, Any] = {field.name: field.type for field in fields(cls)}  # type: ignore[arg-type]
-        try:
-            arrays = {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}
-            records = {path.stem: kinds[path.stem].read(path) for path in folder.glob("*.json")}
-            return cls(**arrays, **records)
-        except (ValueError, TypeError, KeyError, EOFError) as error:
-            raise UserError(f"{folder} is missing or damaged; rebuild it with `dvc repro --force`") from error
+        arrays = {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}
+        records = {path.stem: kinds[path.stem].read(path) for path in folder.glob("*.json")}
+        return cls(**arrays, **records)

@@ -1,7 +1,7 @@
 """A network with its task and its card: what `models/NAME` holds."""
 
-import hashlib
 import math
+import shutil
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from stages.errors import UserError
 from stages.networks.backend import keras, tf
 from stages.networks.build import build_network
+from stages.storage.checksums import seal, verify
 from stages.tasks.card import Card
 from stages.tasks.forecasting import Forecasting
 from stages.tasks.rows import Classification, Regression
@@ -23,7 +24,6 @@ TASKS: dict[str, Any] = {
     "forecasting": Forecasting,
 }
 CARD, WEIGHTS, REFIT_WEIGHTS = "model.json", "network.weights.h5", "refit.weights.h5"
-CHECKSUMS = "SHA256SUMS"
 INPUTS_AT_ONCE = 2**18
 
 
@@ -53,22 +53,18 @@ class Model:
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True)
         self.card.write(folder / CARD)
+        # h5py answers a full disk with a screen of tracebacks. A weight takes 4 bytes, in up to two files.
+        if shutil.disk_usage(folder).free < 8 * self.network.count_params() + 2**20:
+            raise UserError("there is no room on the disk for the model; free some and run again")
         self.network.save_weights(folder / WEIGHTS)
         if self.final is not self:
             self.final.network.save_weights(folder / REFIT_WEIGHTS)
-        (folder / CHECKSUMS).write_text(_checksums(folder))
+        seal(folder)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """The network is built anew from the card, so nothing stored is ever run."""
-        # DVC trusts its cache, so a model damaged there would be checked out as if it were whole.
-        if (
-            not (folder / CHECKSUMS).is_file()
-            or (folder / CHECKSUMS).read_bytes() != _checksums(folder).encode()
-        ):
-            raise UserError(
-                f"the model of {folder.name} is damaged; see 'A damaged model' in docs/pipeline.md"
-            )
+        verify(folder)
         try:
             model = cls(Card.read(folder / CARD))
         except ValidationError as error:
@@ -83,8 +79,3 @@ class Model:
     @cached_property
     def _traced(self) -> Any:
         return tf.function(self.answer, autograph=False).get_concrete_function(self.task.raw_spec)
-
-
-def _checksums(folder: Path) -> str:
-    files = [folder / name for name in (CARD, WEIGHTS, REFIT_WEIGHTS) if (folder / name).is_file()]
-    return "".join(f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.name}\n" for file in files)

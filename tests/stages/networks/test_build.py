@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from stages.errors import UserError
 from stages.networks.backend import keras, tf
 from stages.networks.build import build_network
 from stages.settings.model import Convolutional, Dense, Linear, Lstm, Recurrent
@@ -81,20 +80,6 @@ def test_layers_of_one_shape_start_differently_and_may_have_no_bias():
     weights = build_network(Dense(kind="dense", units=[4], bias=False), (4,), 4, False, seed=0).get_weights()
     assert [weight.shape for weight in weights] == [(4, 4), (4, 4)]
     assert (weights[0] != weights[1]).all()
-
-
-@pytest.mark.parametrize(
-    ("settings", "shape", "every_step", "message"),
-    [
-        (Lstm(kind="lstm"), (3,), False, "model.kind: lstm needs a series or images"),
-        (Convolutional(kind="convolutional"), (3,), False, "model.kind: convolutional needs"),
-        (Convolutional(kind="convolutional", padding="valid"), (8, 8, 1), False, "8×8 after convolution 2"),
-        (Dense(kind="dense"), (3, 1), True, "every_step needs model.kind rnn, gru or lstm"),
-    ],
-)
-def test_a_model_that_does_not_fit_the_data_is_refused(settings, shape, every_step, message):
-    with pytest.raises(UserError, match=message):
-        build_network(settings, shape, 1, every_step, seed=0)
 
 
 @pytest.mark.parametrize(

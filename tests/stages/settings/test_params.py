@@ -31,6 +31,7 @@ def test_the_shipped_settings_are_valid_and_exponents_are_numbers():
             "stock_lstm.train: unknown key 'learning_rat'; did you mean 'learning_rate'?",
         ),
         ("train.steps", "many", "stock_lstm.train.steps: should be a valid integer, found 'many'"),
+        ("train.decay", 0.5, "stock_lstm.train: decay has no effect without schedule: exponential"),
         ("train.epochs", 2, "stock_lstm.train: give either steps or epochs"),
         ("model.kind", "LSTN", "stock_lstm.model: unknown kind 'LSTN'; did you mean 'lstm'?"),
         ("model.units", [10, 0], "stock_lstm.model.units.1: should be greater than 0, found 0"),
