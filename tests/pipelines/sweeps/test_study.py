@@ -22,7 +22,8 @@ def test_the_search_closes_in_on_the_best_value(planned, tmp_path):
     rates = [point[RATE] for point in explore(planned(f"{RATE}=1e-8..1e2", trials=40), tmp_path / "journal")]
     assert len(set(rates)) == 40
     assert all(float(f"{rate:.3g}") == rate for rate in rates)
-    assert sum(1e-4 < rate < 1e-2 for rate in rates[20:]) >= 10  # Chance would give 4.
+    assert {math.floor(math.log10(rate) / 2) for rate in rates[:10]} == {-4, -3, -2, -1, 0}  # Spread out.
+    assert sum(1e-4 < rate < 1e-2 for rate in rates[10:]) >= 12  # Twice what chance gives.
 
 
 def test_a_resumed_or_extended_search_begins_with_the_same_points(planned, tmp_path):

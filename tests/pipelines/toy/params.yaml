@@ -6,7 +6,13 @@ datasets:
 experiments:
   small:
     dataset: sales
+    window: {}
+    model: {kind: linear}
     train: {steps: 1}
+    evaluate: {}
   large:
     dataset: sales
+    window: {}
+    model: {kind: linear}
     train: {steps: 2}
+    evaluate: {}

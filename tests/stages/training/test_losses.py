@@ -37,5 +37,5 @@ def test_worked_penalties(name, expected):
 
 
 def test_costs_without_their_loss_are_refused():
-    with pytest.raises(ValueError, match="need loss: asymmetric"):
+    with pytest.raises(ValueError, match="without loss: asymmetric"):
         Train(steps=1, too_low_cost=10.0)

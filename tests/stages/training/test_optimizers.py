@@ -10,10 +10,9 @@ from stages.training.optimizers import OPTIMIZERS, first_state, moving_average, 
 @pytest.mark.parametrize("name", OPTIMIZERS)
 def test_updates_are_those_of_keras(name, clip):
     random = np.random.default_rng(0)
-    settings = Train(steps=1, optimizer=name, momentum=0.8, gradient_clip=clip)
-    config = {"learning_rate": 0.3, "global_clipnorm": clip} | (
-        {"momentum": 0.8} if name == "momentum" else {}
-    )
+    momentum = {"momentum": 0.8} if name == "momentum" else {}
+    settings = Train(steps=1, optimizer=name, gradient_clip=clip, **momentum)
+    config = {"learning_rate": 0.3, "global_clipnorm": clip, **momentum}
     reference = keras.optimizers.get({"class_name": name.replace("momentum", "sgd"), "config": config})
     state, variable = first_state(tf.zeros(4), settings), keras.Variable(np.zeros(4, np.float32))
     for step in range(8):
