@@ -26,7 +26,7 @@ datasets:
   digits:
     source: {kind: table, path: data/raw/digits.csv, target: digit, task: classification}
     split: {validation: 0.1, test: 0.3}
-    normalize: {method: range}
+    normalize: {method: none}
   sine:
     source: {kind: generator, path: stages/generators/sine.py, rows: 12010, task: forecasting}
     split: {validation: 1000, test: 1000}
@@ -88,7 +88,7 @@ experiments:
     dataset: digits
     window: {}
     model: {kind: dense, units: [50], activation: tanh, dropout: 0.5}
-    train: {optimizer: adam, learning_rate: 0.02, schedule: cosine, l2: 3e-5, batch_size: 128, steps: 6000, seed: 1}
+    train: {optimizer: adam, learning_rate: 3e-3, schedule: cosine, l2: 3e-3, batch_size: 128, steps: 12000, seed: 1}
     evaluate: {}
   sine_lstm:
     dataset: sine
@@ -112,7 +112,7 @@ experiments:
     dataset: mnist
     window: {}
     model: {kind: lstm, input_units: 128, dropout: 0.5, units: [128]}
-    train: {optimizer: adam, learning_rate: 5e-3, schedule: cosine, gradient_clip: 1, batch_size: 50, epochs: 16, seed: 1}
+    train: {optimizer: adam, learning_rate: 3e-3, schedule: cosine, gradient_clip: 1, l2: 3e-5, batch_size: 100, epochs: 16, seed: 1}
     evaluate: {}
   mnist_lenet:
     dataset: mnist
