@@ -15,19 +15,21 @@ from stages.series.calendar import (
     day_keys,
 )
 
+LATEST_ROWS = 200_000  # Enough to show a rhythm: twenty weeks of minutes.
 RECENT_WEEKS = 12
 HOLIDAY_YEARS = 8  # Exchanges change their holidays, so only recent years count.
 
 
 def infer_calendar(times: np.ndarray, groups: np.ndarray | None = None) -> Calendar:
     """The calendar of datetime64 or numeric times that are sorted within each group."""
-    dated, times = times.dtype.kind == "M", as_numbers(times)
-    within = slice(None) if groups is None else groups[1:] == groups[:-1]
+    dated, times = times.dtype.kind == "M", as_numbers(times[-LATEST_ROWS:])
+    groups = np.zeros(len(times), int) if groups is None else groups[-LATEST_ROWS:]
+    within = groups[1:] == groups[:-1]
     spacings = np.diff(times)[within]
     spacings = spacings[spacings > 0]
     if not len(spacings):
         return Calendar(unit="second", step=DAY) if dated else Calendar(unit="number", step=1)
-    step = float(np.quantile(spacings[-100_000:], 0.4, method="lower"))  # Gaps only lengthen a spacing.
+    step = float(np.quantile(spacings, 0.4, method="lower"))  # Gaps only lengthen a spacing.
     step = round(step, 5) or step if dated else float(f"{step:.9g}")
     if dated and step >= 26 * DAY and (len(spacings) < 4 or np.ptp(spacings) > 0):  # Not every 28 days.
         months = np.diff(as_dates(times).astype("M8[M]").astype(int))[within]
@@ -39,7 +41,7 @@ def infer_calendar(times: np.ndarray, groups: np.ndarray | None = None) -> Calen
     regular = bool(np.abs(steps - np.maximum(np.rint(steps), 1)).max() < 0.05)
     if not dated:
         return Calendar(unit="number", step=step, regular=regular)
-    closed = _closed_slots(times, np.zeros(len(times), int) if groups is None else groups, step)
+    closed = _closed_slots(times, groups, step)
     holidays = _holidays(times, closed) if closed and step == DAY else []
     return Calendar(unit="second", step=step, regular=regular, closed=closed, holidays=holidays)
 
