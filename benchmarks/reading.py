@@ -19,6 +19,7 @@ import pyarrow.csv
 from stages.settings.dataset import SeriesSource
 from stages.sources.load import load_source
 
+REPEATS = 3  # The best counts, for pandas too.
 PRICES = ["open", "high", "low", "close"]
 PANDAS_OPTIONS: dict[str, dict[str, Any]] = {
     "ISO": {},
@@ -70,9 +71,9 @@ def main(most_rows: int) -> None:
         path = Path(folder) / "prices.csv"
         for rows, dialect in [(most_rows // 10, "ISO"), (most_rows, "ISO"), (most_rows, "German")]:
             apart(write, path, rows, dialect)
-            peer, _ = apart(with_pandas, path, dialect)
+            peer, _ = min(apart(with_pandas, path, dialect) for _ in range(REPEATS))
             for features in [[], [*PRICES[:3], "volume"]]:
-                seconds, peak = apart(ingest, path, features)
+                seconds, peak = min(apart(ingest, path, features) for _ in range(REPEATS))
                 print(
                     f"| {rows:,} | {dialect} | {2 + len(features)} of 6 | {peer:.2f} s | {seconds:.2f} s "
                     f"| {seconds / peer:.2f} | {peak:.2f} GB |"

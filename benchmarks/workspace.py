@@ -1,17 +1,25 @@
 """A scratch copy of this workspace, and the cost of a command in it."""
 
-import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pipelines.editing import edit_yaml
 from pipelines.workspace import ROOT, environment
+
+# A child starts with its parent's peak memory, so commands are started from this small process.
+TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[2:])
+with open(sys.argv[1], "w") as file:
+    print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=file)
+sys.exit(status)
+"""
 
 
 @dataclass(frozen=True)
@@ -43,13 +51,13 @@ def fresh_copy(folder: Path, params: dict[str, Any] | None = None) -> Path:
 def measure(folder: Path, *command: object) -> Cost:
     words, variables = list(map(str, command)), environment()
     variables.pop("PYTHONDONTWRITEBYTECODE", None)
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(words, cwd=folder, env=variables, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        errors.seek(0)
-        if status:
-            sys.exit(f"{' '.join(words)} failed:\n{output.read()}{errors.read()}")
-        return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output.read())
+    # To files, not pipes: a command may leave a worker behind that holds them open.
+    with tempfile.TemporaryDirectory() as scratch:
+        output, errors, figures = (Path(scratch, name) for name in ("output", "errors", "figures"))
+        with output.open("w") as out, errors.open("w") as err:
+            timer = [sys.executable, "-S", "-c", TIMER, str(figures), *words]
+            failed = subprocess.call(timer, cwd=folder, env=variables, stdout=out, stderr=err)
+        if failed:
+            sys.exit(f"{' '.join(words)} failed:\n{output.read_text()}{errors.read_text()}")
+        seconds, peak = map(float, figures.read_text().split())
+        return Cost(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), output.read_text())

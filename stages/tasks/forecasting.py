@@ -21,6 +21,7 @@ from stages.tasks.task import Predict, Task
 
 INPUT_LIMIT = 10.0  # One freak value must not swamp the other inputs.
 VALUES_AT_ONCE = 2**22
+WORTH_COMPILING = 2**19  # Steps in one batch of windows. Fewer are cut sooner than XLA starts.
 
 
 class Forecasting(Task):
@@ -63,7 +64,11 @@ class Forecasting(Task):
             usable = tf.math.is_finite(error)  # Not a gap, nor after a flat window, which has no scale.
             return inputs, tf.cast(_or_zero(error), tf.float32), tf.cast(usable, tf.float32)
 
-        return Cases(len(rows), batch)
+        compiled = tf.function(batch, autograph=False, jit_compile=True)
+        return Cases(
+            len(rows),
+            lambda indices: (compiled if len(indices) * length > WORTH_COMPILING else batch)(indices),
+        )
 
     def answer(self, network: keras.Model, raw: tf.Tensor) -> tf.Tensor:
         """[cases, horizon]"""

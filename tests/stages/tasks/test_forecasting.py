@@ -126,3 +126,14 @@ def test_a_series_with_no_history_of_change_still_gets_an_interval(shops):
     first_row = np.flatnonzero(dataset.groups == 1)[:1]
     lower, upper = intervals.bands(dataset, model.card.plan.window, first_row, np.full((1, 1), 500.0), [1.0])
     assert (upper - lower).item() == pytest.approx(2 * 0.8, rel=0.2)  # A unit normal's mean size is 0.8.
+
+
+def test_compiled_batches_are_the_plain_ones(shops):
+    from stages.networks.backend import tf
+    from stages.tasks.forecasting import WORTH_COMPILING
+
+    model, dataset, windows = shops
+    cases = model.task.cases(dataset, windows.everything)
+    many = tf.range(WORTH_COMPILING // 8) % cases.count
+    for compiled, plain in zip(cases.batch(many), cases.batch(many[: cases.count]), strict=True):
+        np.testing.assert_allclose(compiled[: cases.count], plain, rtol=1e-5, atol=1e-6)
