@@ -1,6 +1,6 @@
 """Train recipes on several seeds with the stages' own code, and print their test scores.
 
-python -m benchmarks.recipes [NAME...] [--seeds N] [--mnist FOLDER]
+python -m benchmarks.recipes [NAME...] [--seeds N] [--mnist FOLDER] [--epochs N]
 """
 
 import time
@@ -20,7 +20,9 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--mnist", help="a folder of idx files to use in place of the sample")
+    parser.add_argument("--epochs", type=float, help="train for this long instead")
     arguments, params = parser.parse_args(), load_params(PARAMS)
+    length = {"epochs": arguments.epochs, "steps": None} if arguments.epochs else {}
     print("| Experiment | Metric | Each seed | Training time |\n|---|---|---|---|")
     for name in arguments.names or params.experiments:
         experiment = params.experiments[name]
@@ -33,7 +35,10 @@ def main() -> None:
         for seed in range(1, arguments.seeds + 1):
             start = time.perf_counter()
             model = learn(
-                dataset, windows, experiment.model, experiment.train.model_copy(update={"seed": seed})
+                dataset,
+                windows,
+                experiment.model,
+                experiment.train.model_copy(update={"seed": seed, **length}),
             )
             seconds += (time.perf_counter() - start) / arguments.seeds
             metric, score = next(iter(judge(model, dataset, windows.test).scores.items()))
