@@ -8,7 +8,7 @@ from stages.reading.cells import MOST_BYTES
 from stages.reading.kinds import DATA, kind_of
 
 NONE = "\x1f"  # For a file of one column: a character that text does not hold.
-NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces", NONE: "nothing"}
+NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces", NONE: "line ends alone"}
 
 csv.field_size_limit(MOST_BYTES)
 

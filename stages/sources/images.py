@@ -43,7 +43,7 @@ def find_images(folder: Path, note: Callable[[str], None]) -> list[Path]:
         if not any(part.startswith((".", "__MACOSX")) for part in file.parts[start:]) and file.is_file()
     ]
     if others := [file for file in files if file.suffix.lower() not in SUFFIXES]:
-        note(f"Skipped {len(others):,} files that are not PNG or JPEG, such as {others[0].name}.")
+        note(f"Skipped files that are not PNG or JPEG: {len(others):,}, such as {others[0].name}.")
     if len(others) == len(files):
         raise UserError(f"{folder} is not a folder with PNG or JPEG files in it")
     return [file for file in files if file.suffix.lower() in SUFFIXES]

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from stages.errors import UserError
+from stages.reading.cells import counted
 from stages.reading.series import read_series
 from stages.settings.dataset import SeriesSource
 from stages.sources.columns import series_dataset
@@ -34,5 +35,5 @@ def load(
         columns, times, names, time=source.time, group=source.group, reading=table.reading, calendar=calendar
     )
     if gaps := int(np.isnan(dataset.targets).sum()):
-        note(f"{gaps:,} steps have no value; they are masked, never filled in.")
+        note(f"Gaps: {counted(gaps, 'step')} with no value, masked and never filled in.")
     return dataset

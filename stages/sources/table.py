@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stages.errors import UserError
+from stages.reading.cells import counted
 from stages.reading.table import find_column, header, read_table
 from stages.series.calendar import as_numbers
 from stages.settings.dataset import TableSource
@@ -31,7 +32,7 @@ def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Datase
         note(line)
     frame = table.frame
     if unlabelled := int(frame[target].isna().sum()):
-        note(f"Dropped {unlabelled:,} rows with no {target!r}.")
+        note(f"Dropped {counted(unlabelled, 'row')} with no {target!r}.")
         frame = frame[frame[target].notna()]
     if frame.empty:
         raise UserError(f"{path} has no row with a value for {target!r}")

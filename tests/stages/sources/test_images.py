@@ -30,7 +30,7 @@ def test_any_size_and_mode_gives_the_picture_that_a_viewer_shows(tmp_path):
     )
     assert dataset.meaning.classes == ["clear", "灰 色"]
     assert [np.unique(image).tolist() for image in dataset.values] == [[255], [128], [128], [128], [128]]
-    assert notes == ["Skipped 1 files that are not PNG or JPEG, such as notes.txt."]
+    assert notes == ["Skipped files that are not PNG or JPEG: 1, such as notes.txt."]
 
 
 def test_train_and_test_folders_are_kept_apart(tmp_path):

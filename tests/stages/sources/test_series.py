@@ -11,4 +11,4 @@ def test_a_flag_is_a_feature_and_a_gap_is_noted(tmp_path):
     )
     notes = []
     assert load_source(source, notes.append).values[[0, 1, 3], 1].tolist() == [1, 0, 0]
-    assert notes[-1].startswith("1 steps have no value")
+    assert notes[-1].startswith("Gaps: 1 step with no value")

@@ -26,7 +26,7 @@ def test_ids_dates_and_unlabelled_rows_are_left_out_with_a_word(tmp_path):
         59,
     )
     assert sum(note.startswith("Left out") for note in notes) == 4
-    assert "Dropped 1 rows with no 'kind'." in notes
+    assert "Dropped 1 row with no 'kind'." in notes
 
 
 def test_labels_that_look_like_numbers_keep_their_spelling_and_order(tmp_path):
