@@ -30,7 +30,7 @@ that keeps its defaults.
 
 A name starts with a letter and has only letters, digits, `_` and `-`. Paths start from the workspace's root.
 Two limits come from DVC: put a value that looks like a date in quotes, and use no YAML anchors, which break
-`dvc exp run -S`.
+`dvc exp run -S`. A layer is at most 16,384 wide, and a window or a forecast 10,000 steps long.
 
 `python -m pipelines.reference` writes this page from the types in `stages/settings/`.
 """

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from stages.settings.section import Count, Positive, Rate, Section
 
+Width = Annotated[int, Field(gt=0, le=16_384)]  # Two such layers already take 4 GB to train.
 Activation = Literal["none", "relu", "sigmoid", "tanh"]
 
 
@@ -35,7 +36,7 @@ class Dense(Network):
     """A stack of dense layers."""
 
     kind: Literal["dense"]
-    units: list[Count] = Field([64, 64], description="The width of each hidden dense layer.")
+    units: list[Width] = Field([64, 64], description="The width of each hidden dense layer.")
     activation: Activation = Field("relu", description="Applied after each hidden layer.")
     dropout: Rate = Field(0.0, description="Dropout after each hidden dense layer.")
 
@@ -44,7 +45,7 @@ class Convolutional(Dense):
     """Convolutions with max pooling, then a dense stack."""
 
     kind: Literal["convolutional"]  # type: ignore[assignment]
-    filters: list[Count] = Field([32, 64], min_length=1, description="The filters of each convolution.")
+    filters: list[Width] = Field([32, 64], min_length=1, description="The filters of each convolution.")
     kernel_size: Count = Field(3, description="The side of each kernel.")
     stride: Count = Field(1, description="The step of each convolution.")
     padding: Literal["same", "valid"] = Field("same", description="`same` pads the edges with zeros.")
@@ -55,8 +56,8 @@ class Recurrent(Network):
     """Stacked simple RNN or GRU layers. An image is read one row a step."""
 
     kind: Literal["rnn", "gru"]
-    units: list[Count] = Field([32], min_length=1, description="The width of each recurrent layer.")
-    input_units: Count | None = Field(None, description="The width of a dense layer in front.")
+    units: list[Width] = Field([32], min_length=1, description="The width of each recurrent layer.")
+    input_units: Width | None = Field(None, description="The width of a dense layer in front.")
     input_activation: Activation = Field("none", description="Applied after that dense layer.")
     dropout: Rate = Field(0.0, description="Dropout after that dense layer.")
     input_dropout: Rate = Field(0.0, description="Dropout on each recurrent layer's input.")
@@ -80,7 +81,7 @@ class Lstm(Recurrent):
     forget_bias: float = Field(1.0, description="What the forget gate's bias starts from.")
     peepholes: bool = Field(False, description="Let the gates see the cell state.")
     cell_clip: Positive | None = Field(None, description="Clip the cell state to this size.")
-    projection_units: Count | None = Field(None, description="Project each layer's output to this width.")
+    projection_units: Width | None = Field(None, description="Project each layer's output to this width.")
     projection_clip: Positive | None = Field(None, description="Clip the projected output to this size.")
 
     @model_validator(mode="after")

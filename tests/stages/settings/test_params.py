@@ -35,6 +35,7 @@ def test_the_shipped_settings_are_valid_and_exponents_are_numbers():
         ("train.epochs", 2, "stock_lstm.train: give either steps or epochs"),
         ("model.kind", "LSTN", "stock_lstm.model: unknown kind 'LSTN'; did you mean 'lstm'?"),
         ("model.units", [10, 0], "stock_lstm.model.units.1: should be greater than 0, found 0"),
+        ("model.units", [10**6], "stock_lstm.model.units.0: should be less than or equal to 16384"),
         ("model", {"kind": "linear"}, "every_step needs an rnn, gru or lstm, found linear"),
         ("window.season", 20, "length (20) must be more than season (20)"),
         ("evaluate", None, "stock_lstm.evaluate: should be a mapping (an empty one is {}), found None"),
