@@ -165,3 +165,11 @@ def test_a_killed_training_resumes_to_the_same_bytes(built):
     unbroken.run(*repro)
     assert (built.root / "dvc.lock").read_text() == (unbroken.root / "dvc.lock").read_text()
     assert not (built.root / ".tensorrail/checkpoints/second").exists()
+
+
+@pytest.mark.parametrize("block", ["datasets.line", "experiments.first"])
+def test_a_run_reports_a_key_that_no_stage_reads(built, block):
+    built.set(f"{block}.seed", 3)
+    done = built.run("tensorrail", "run", check=False)
+    assert done.returncode == 1
+    assert f"{block}: unknown key 'seed'" in done.stderr

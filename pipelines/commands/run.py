@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> None:
     from pipelines.orchestration.progress import show_progress
     from pipelines.results import print_results
     from pipelines.workspace import PARAMS
-    from stages.settings.params import parse_experiment, read_params
+    from stages.settings.params import parse_dataset, parse_experiment, read_params
 
     if arguments.jobs is not None and arguments.jobs < 1:
         raise UserError(f"--jobs should be at least 1, found {arguments.jobs}")
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> None:
     print_results(stale, names)
     build.check()
     for name in names:  # DVC sees no change in a key that no stage reads, such as a misplaced one.
-        parse_experiment(params, name)
+        parse_dataset(params, parse_experiment(params, name).dataset)
 
 
 def _follow(build: "Build", names: list[str]) -> set[str]:
