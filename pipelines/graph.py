@@ -69,6 +69,13 @@ def private_locks(repo: Repo) -> Iterator[None]:
             repo.lock, repo.tmp_dir = shared
 
 
+def require_saved(repo: Repo, path: Path) -> None:
+    """Refuse to go on towards replacing data of which DVC has no copy."""
+    if path.exists() and not any(Path(out.fs_path) == path and not out.changed() for out in repo.index.outs):
+        name = path.relative_to(ROOT)
+        raise UserError(f"{name} was not replaced, as DVC has no copy of it as it is now; `dvc add` it")
+
+
 def stage_graph(repo: Repo, experiments: Sequence[str] = ()) -> dict[Stage, list[Stage]]:
     """Each stage that `experiments` need, with the stages it reads from, in the order of `dvc repro`.
 

@@ -21,6 +21,7 @@ from stages.settings.params import (
     parse_source,
     read_params,
 )
+from stages.settings.section import suggest
 from stages.sources.load import load_source
 
 
@@ -68,8 +69,10 @@ def add(arguments: Namespace) -> None:
 def replace(arguments: Namespace) -> None:
     """The old data stays in DVC's cache, where the commits that used it find it."""
     name = arguments.name
-    params = read_params(PARAMS)
-    settings, experiments = parse_dataset(params, name), load_params(PARAMS).experiments.values()
+    params = load_params(PARAMS)
+    if name not in params.datasets:
+        raise UserError(f"datasets has no block named {name!r}; {suggest(name, params.datasets)}")
+    settings, experiments = params.datasets[name], params.experiments.values()
     old, windows = settings.source, [each.window for each in experiments if each.dataset == name]
     kept: dict[str, object] = old.model_dump() | {"horizon": windows[0].horizon if windows else None}
     kept["features"] = ",".join(getattr(old, "features", None) or [])
@@ -84,11 +87,7 @@ def replace(arguments: Namespace) -> None:
         dataset = prepare(dataset, settings.split, settings.normalize)
         for window in windows:
             list_cases(dataset, window)
-        readers = [
-            key
-            for key in params["datasets"]
-            if Path(parse_dataset(params, key).source.path) == Path(old.path)
-        ]
+        readers = [key for key, each in params.datasets.items() if Path(each.source.path) == Path(old.path)]
         home = tracking.home_for(path, name, replacing=Path(old.path) if readers == [name] else None)
         tracking.track(path, home)
     changes["path"] = home.as_posix()
@@ -96,10 +95,11 @@ def replace(arguments: Namespace) -> None:
     # A schedule would otherwise put the URL's data back over the new file.
     drops_url = isinstance(old, FileSource) and old.url and not tracking.is_url(arguments.path)
     if changes or drops_url:
-        with edit_params() as params:
-            params["datasets"][name]["source"].update(changes)
+        with edit_params() as document:
+            source = document["datasets"][name]["source"]
+            source.update(changes)
             if drops_url:
-                del params["datasets"][name]["source"]["url"]
+                del source["url"]
     print(f"{name} now reads the new data in {home}. Run `dvc repro` to rebuild.")
 
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from pipelines.graph import locked_repo, private_locks
+from pipelines.graph import locked_repo, private_locks, require_saved
 from pipelines.workspace import ROOT, STATE, call
 from stages.errors import UserError
 from stages.sources.download import download
@@ -57,11 +57,8 @@ def track(path: Path, home: Path) -> None:
     STATE.mkdir(exist_ok=True)
     with locked_repo() as repo, private_locks(repo), tempfile.TemporaryDirectory(dir=STATE) as folder:
         if path.resolve() != destination:
-            saved = [out for out in repo.index.outs if Path(out.fs_path) == destination and not out.changed()]
-            if destination.exists() and not saved and not _is_free(destination, path):
-                raise UserError(
-                    f"{home} was not replaced, as DVC has no copy of it as it is now; `dvc add` it"
-                )
+            if not _is_free(destination, path):
+                require_saved(repo, destination)
             copy = Path(folder, "new")
             (_copy_folder if path.is_dir() else shutil.copyfile)(path, copy)
             destination.parent.mkdir(parents=True, exist_ok=True)

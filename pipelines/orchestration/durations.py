@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dvc.stage import Stage
 
+from pipelines.editing import write_whole
 from pipelines.workspace import STATE
 
 FILE = STATE / "durations.json"
@@ -28,9 +29,7 @@ def expected_seconds(graph: Mapping[Stage, list[Stage]]) -> dict[str, float]:
 
 
 def remember_seconds(name: str, seconds: float) -> None:
-    partial = FILE.with_suffix(".partial")
-    partial.write_text(json.dumps(_remembered() | {name: seconds}))
-    partial.replace(FILE)
+    write_whole(FILE, json.dumps(_remembered() | {name: seconds}))
 
 
 def _remembered() -> dict[str, float]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pipelines.graph import locked_repo, private_locks
+from pipelines.graph import locked_repo, private_locks, require_saved
 from pipelines.workspace import PARAMS, ROOT, STATE
 from stages.errors import UserError
 from stages.settings.dataset import SeriesSource, TableSource
@@ -59,10 +59,7 @@ def _check_readable(source: FileSource, fetched: Path) -> None:
 
 def _replace(path: Path, fetched: Path) -> None:
     with locked_repo() as repo, private_locks(repo):
-        outs = [out for out in repo.index.outs if Path(out.fs_path) == path]
-        if path.exists() and (not outs or outs[0].changed()):
-            name = path.relative_to(ROOT)
-            raise UserError(f"{name} was not replaced, as DVC has no copy of it as it is now; `dvc add` it")
+        require_saved(repo, path)
         path.parent.mkdir(parents=True, exist_ok=True)
         fetched.replace(path)
         repo.scm_context.quiet = True  # Nobody is there to read its hint about `git add`.

@@ -6,6 +6,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from pipelines.editing import write_whole
+
 
 class Journal:
     """Values by key, each in a file of its own that appears whole. Both are anything JSON can hold."""
@@ -24,9 +26,7 @@ class Journal:
             return None
 
     def write(self, key: Any, value: Any) -> None:
-        draft = self._path(key).with_suffix(".draft")
-        draft.write_text(json.dumps(value))
-        draft.replace(self._path(key))
+        write_whole(self._path(key), json.dumps(value))
 
     def _path(self, key: Any) -> Path:
         return self._folder / f"{hashlib.sha256(json.dumps(key, sort_keys=True).encode()).hexdigest()}.json"
