@@ -12,14 +12,7 @@ stages:
       deps:
         - ${item.source.path}
         - stages/ingest.py
-        - stages/reading
-        - stages/sources
-        - stages/__init__.py
-        - stages/errors.py
-        - stages/runner.py
-        - stages/series
-        - stages/settings
-        - stages/storage
+        - tensorrail
       outs:
         - data/ingested/${key}
 
@@ -33,13 +26,7 @@ stages:
       deps:
         - data/ingested/${key}
         - stages/normalize.py
-        - stages/preparation
-        - stages/__init__.py
-        - stages/errors.py
-        - stages/runner.py
-        - stages/series
-        - stages/settings
-        - stages/storage
+        - tensorrail
       outs:
         - data/normalized/${key}
 
@@ -53,13 +40,7 @@ stages:
       deps:
         - data/normalized/${item.dataset}
         - stages/window.py
-        - stages/cases
-        - stages/__init__.py
-        - stages/errors.py
-        - stages/runner.py
-        - stages/series
-        - stages/settings
-        - stages/storage
+        - tensorrail
       outs:
         - data/windows/${key}
 
@@ -75,17 +56,7 @@ stages:
         - data/normalized/${item.dataset}
         - data/windows/${key}
         - stages/train.py
-        - stages/cases
-        - stages/learning.py
-        - stages/networks
-        - stages/tasks
-        - stages/training
-        - stages/__init__.py
-        - stages/errors.py
-        - stages/runner.py
-        - stages/series
-        - stages/settings
-        - stages/storage
+        - tensorrail
       outs:
         - models/${key}
 
@@ -101,18 +72,7 @@ stages:
         - data/windows/${key}
         - models/${key}
         - stages/evaluate.py
-        - stages/networks
-        - stages/reading/__init__.py
-        - stages/reading/writing.py
-        - stages/reports
-        - stages/scoring
-        - stages/tasks
-        - stages/__init__.py
-        - stages/errors.py
-        - stages/runner.py
-        - stages/series
-        - stages/settings
-        - stages/storage
+        - tensorrail
       outs:
         - reports/${key}/forecast.csv
         - reports/${key}/tables

@@ -14,11 +14,11 @@ class TemplateHook(BuildHookInterface):
         self._staging = Path(tempfile.mkdtemp())
         if version == "editable":
             return  # The checkout is the template.
-        template = runpy.run_path(str(Path(self.root, "tensorrail", "template.py")))
+        template = runpy.run_path(str(Path(self.root, "tensorrail", "workspace", "template.py")))
         files = template["workspace_files"](Path(self.root))
         template["write_files"](self._staging, files)
         # An sdist is laid out like the checkout, and has some of these files already.
-        folder = "tensorrail/workspace/" if self.target_name == "wheel" else ""
+        folder = "tensorrail/template/" if self.target_name == "wheel" else ""
         included = build_data["force_include"]
         names = [name for name in files if folder + name not in included.values()]
         included.update({str(self._staging / name): folder + name for name in names})

@@ -20,6 +20,6 @@ definitions:
 
 deployments:
   - <<: *in_this_workspace
-    entrypoint: pipelines.flows.build.build_flow
+    entrypoint: pipelines.build.build_flow
   - <<: *in_this_workspace
-    entrypoint: pipelines.flows.sweep.sweep_flow
+    entrypoint: pipelines.sweep.sweep_flow

@@ -10,9 +10,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from dvc.utils.serialize import load_yaml
 
-from pipelines.graph import open_repo, private_locks, stage_graph, stale_stages
-from pipelines.workspace import ROOT
-from stages.storage.layout import REPORTS
+from tensorrail.orchestration.graph import open_repo, private_locks, stage_graph, stale_stages
+from tensorrail.workspace.paths import REPORTS
+from tensorrail.workspace.root import ROOT
 
 
 def find_faults() -> list[str]:

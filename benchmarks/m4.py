@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.workspace import fresh_copy, measure
-from stages.scoring import metrics
+from tensorrail.evaluation import metrics
 
 SEASON, HORIZON = 24, 48
 NAIVE2_SMAPE, NAIVE2_MASE = 18.383, 2.395  # Published. OWA is measured against them.

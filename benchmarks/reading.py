@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from stages.settings.dataset import SeriesSource
-from stages.sources.load import load_source
+from tensorrail.data.sources.load import load_source
+from tensorrail.settings.dataset import SeriesSource
 
 REPEATS = 3  # The best counts, for pandas too.
 PRICES = ["open", "high", "low", "close"]

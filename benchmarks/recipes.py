@@ -6,13 +6,13 @@ python -m benchmarks.recipes [NAME...] [--seeds N] [--mnist FOLDER] [--epochs N]
 import time
 from argparse import ArgumentParser
 
-from pipelines.workspace import PARAMS
-from stages.cases.listing import list_cases
-from stages.learning import learn
-from stages.preparation.prepare import prepare
-from stages.scoring.scores import judge
-from stages.settings.params import load_params
-from stages.sources.load import load_source
+from tensorrail.data.sources.load import load_source
+from tensorrail.models.learning import learn
+from tensorrail.settings.params import load_params
+from tensorrail.tasks.cases import list_cases
+from tensorrail.tasks.preparation import prepare
+from tensorrail.tasks.scoring import judge
+from tensorrail.workspace.root import PARAMS
 
 
 def main() -> None:

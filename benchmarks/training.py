@@ -4,7 +4,7 @@ Every contender trains the same model with the same batch and optimizer, in floa
 already in memory, in a process of its own with every core. A first round pays for tracing and compiling. The
 figure is the best of the rounds after it, and none includes validation.
 
-- Ours is a whole call of `stages.training.fit.fit`, shuffling and gathering the batches included. "Start" is
+- Ours is a whole call of the training loop, shuffling and gathering the batches included. "Start" is
   how much longer its first round takes.
 - Keras is `fit` with its defaults, on cached batches. Its best is the fastest of that and of one call for a
   whole round (`steps_per_execution`), with XLA and without. oneDNN is on for those two.

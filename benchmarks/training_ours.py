@@ -11,12 +11,12 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from benchmarks.training_cases import CASES, ROUNDS, Case
-from stages.networks.backend import tf
-from stages.networks.build import build_network
-from stages.networks.cases import Cases
-from stages.settings.model import Model
-from stages.settings.train import Loss, Train
-from stages.training.fit import fit
+from tensorrail.models.backend import tf
+from tensorrail.models.networks.build import build_network
+from tensorrail.models.networks.cases import Cases
+from tensorrail.models.training.fit import fit
+from tensorrail.settings.model import Model
+from tensorrail.settings.train import Loss, Train
 
 # A whole `fit` has a start and an end, so its rounds are longer than the peers'.
 LONGER = 8

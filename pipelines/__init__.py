@@ -1,1 +1,1 @@
-"""Prefect flows and the command line."""
+"""The Prefect flows."""

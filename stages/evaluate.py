@@ -1,24 +1,24 @@
 """Stage: score the saved model beside the naive baseline, and draw it."""
 
-from stages.runner import Run, run_stage
-from stages.storage import layout
-from stages.storage.dataset import Dataset
-from stages.storage.windows import Windows
+from tensorrail.data.storage.dataset import Dataset
+from tensorrail.data.storage.windows import Windows
+from tensorrail.workspace import paths
+from tensorrail.workspace.stage import Run, run_stage
 
 
 def evaluate(run: Run) -> None:
     experiment = run.experiment("evaluate")
-    dataset = Dataset.load(run.input(layout.NORMALIZED / experiment.dataset))
-    windows = Windows.load(run.input(layout.WINDOWS / run.name))
+    dataset = Dataset.load(run.input(paths.NORMALIZED / experiment.dataset))
+    windows = Windows.load(run.input(paths.WINDOWS / run.name))
 
-    from stages.reports.build import (
+    from tensorrail.models.predictor import Model
+    from tensorrail.tasks.report import (
         build_report,
     )  # TensorFlow is slow to import: the settings are checked first.
-    from stages.tasks.model import Model
 
-    model = Model.load(run.input(layout.MODELS / run.name))
+    model = Model.load(run.input(paths.MODELS / run.name))
     report = build_report(model, dataset, windows, experiment.evaluate)
-    report.save(lambda name: run.output(layout.REPORTS / run.name / name))
+    report.save(lambda name: run.output(paths.REPORTS / run.name / name))
     print(f"{run.name}: {report.summary}")
 
 

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from stages.runner import Run, run_stage
-from stages.sources.load import load_source
-from stages.storage import layout
+from tensorrail.data.sources.load import load_source
+from tensorrail.workspace import paths
+from tensorrail.workspace.stage import Run, run_stage
 
 
 def ingest(run: Run) -> None:
     source = run.dataset("source").source
     run.input(Path(source.path))
     dataset = load_source(source, note=lambda line: print(f"{run.name}: {line}"))
-    dataset.save(run.output(layout.INGESTED / run.name))
+    dataset.save(run.output(paths.INGESTED / run.name))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,15 @@
 """Stage: split the rows, then fit the scalers on the training rows alone."""
 
-from stages.preparation.prepare import prepare
-from stages.runner import Run, run_stage
-from stages.storage import layout
-from stages.storage.dataset import Dataset
+from tensorrail.data.storage.dataset import Dataset
+from tensorrail.tasks.preparation import prepare
+from tensorrail.workspace import paths
+from tensorrail.workspace.stage import Run, run_stage
 
 
 def normalize(run: Run) -> None:
     settings = run.dataset("split", "normalize")
-    dataset = Dataset.load(run.input(layout.INGESTED / run.name))
-    prepare(dataset, settings.split, settings.normalize).save(run.output(layout.NORMALIZED / run.name))
+    dataset = Dataset.load(run.input(paths.INGESTED / run.name))
+    prepare(dataset, settings.split, settings.normalize).save(run.output(paths.NORMALIZED / run.name))
 
 
 if __name__ == "__main__":

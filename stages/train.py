@@ -3,25 +3,27 @@
 import shutil
 from pathlib import Path
 
-from stages.cases.suitability import check_suits
-from stages.runner import Run, run_stage
-from stages.storage import layout
-from stages.storage.dataset import Dataset
-from stages.storage.windows import Windows
+from tensorrail.data.storage.dataset import Dataset
+from tensorrail.data.storage.windows import Windows
+from tensorrail.models.suitability import check_suits
+from tensorrail.workspace import paths
+from tensorrail.workspace.stage import Run, run_stage
 
 
 def train(run: Run) -> None:
     experiment = run.experiment("model", "train")
-    dataset = Dataset.load(run.input(layout.NORMALIZED / experiment.dataset))
-    windows = Windows.load(run.input(layout.WINDOWS / run.name))
+    dataset = Dataset.load(run.input(paths.NORMALIZED / experiment.dataset))
+    windows = Windows.load(run.input(paths.WINDOWS / run.name))
     check_suits(dataset.meaning, windows.plan.window, experiment.model, experiment.train)
 
-    from stages.learning import learn  # TensorFlow is slow to import: the settings are checked first.
+    from tensorrail.models.learning import (
+        learn,  # TensorFlow is slow to import: the settings are checked first.
+    )
 
     key = run.fingerprint()
-    logs, checkpoints = layout.LOGS / run.name / key, _keep_only(layout.CHECKPOINTS / run.name / key)
+    logs, checkpoints = paths.LOGS / run.name / key, _keep_only(paths.CHECKPOINTS / run.name / key)
     model = learn(dataset, windows, experiment.model, experiment.train, checkpoints, logs, title=run.name)
-    model.save(run.output(layout.MODELS / run.name))
+    model.save(run.output(paths.MODELS / run.name))
     shutil.rmtree(checkpoints.parent, ignore_errors=True)
 
 

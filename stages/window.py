@@ -1,15 +1,15 @@
 """Stage: list an experiment's cases as row numbers, so that no window is ever stored."""
 
-from stages.cases.listing import list_cases
-from stages.runner import Run, run_stage
-from stages.storage import layout
-from stages.storage.dataset import Dataset
+from tensorrail.data.storage.dataset import Dataset
+from tensorrail.tasks.cases import list_cases
+from tensorrail.workspace import paths
+from tensorrail.workspace.stage import Run, run_stage
 
 
 def window(run: Run) -> None:
     experiment = run.experiment("window")
-    dataset = Dataset.load(run.input(layout.NORMALIZED / experiment.dataset))
-    list_cases(dataset, experiment.window).save(run.output(layout.WINDOWS / run.name))
+    dataset = Dataset.load(run.input(paths.NORMALIZED / experiment.dataset))
+    list_cases(dataset, experiment.window).save(run.output(paths.WINDOWS / run.name))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The installed launcher. Everything else lives in the workspace."""
+"""The library."""
 
 from typing import Any
 
@@ -8,9 +8,6 @@ def predict(name: str, data: Any, rev: str | None = None, steps: int | None = No
 
     `data` is a path or a DataFrame. `reading` overrides settings such as `encoding`.
     """
-    from tensorrail.launcher import find_workspace, import_from
+    from tensorrail.production.loading import predict
 
-    workspace = find_workspace()
-    if workspace is None:
-        raise FileNotFoundError("the current folder is not in a tensorrail workspace")
-    return import_from(workspace, "pipelines.models").predict(name, data, rev, steps, **reading)
+    return predict(name, data, rev, steps, **reading)

@@ -6,15 +6,17 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from pipelines import reference
-from stages.settings.params import load_params, parse_experiment, read_params
+from tensorrail.settings import reference
+from tensorrail.settings.params import load_params, parse_experiment, read_params
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_settings_page_is_current():
-    assert reference.PAGE.read_text(encoding="utf-8") == reference.render(), "python -m pipelines.reference"
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.render(), (
+        "python -m tensorrail.settings.reference"
+    )
 
 
 def test_every_classic_setting_can_be_written_in_params_yaml():

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from stages.tasks.model import Model
+from tensorrail.models.predictor import Model
 
 FORMATS = Path(__file__).parent / "formats"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from stages.settings.dataset import DatasetSettings
-from stages.settings.experiment import Experiment
+from tensorrail.settings.dataset import DatasetSettings
+from tensorrail.settings.experiment import Experiment
 
 ROOT = Path(__file__).parents[1]
 STAGES = {name: stage["do"] for name, stage in YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].items()}

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from stages.cases.listing import list_cases
-from stages.learning import learn
-from stages.preparation.prepare import prepare
-from stages.scoring.scores import judge
-from stages.settings.params import load_params
-from stages.sources.load import load_source
+from tensorrail.data.sources.load import load_source
+from tensorrail.models.learning import learn
+from tensorrail.settings.params import load_params
+from tensorrail.tasks.cases import list_cases
+from tensorrail.tasks.preparation import prepare
+from tensorrail.tasks.scoring import judge
 
 ROOT = Path(__file__).parents[1]
 PARAMS = load_params(ROOT / "params.yaml")

@@ -62,7 +62,7 @@ def test_dvc_exp_run_sets_a_value(built):
 
 
 def test_an_edit_to_a_plot_retrains_nothing(built):
-    with (built.root / "stages/reports/style.py").open("a") as file:
+    with (built.root / "tensorrail/evaluation/style.py").open("a") as file:
         file.write("MODEL = 'red'\n")
     assert stale(built) == {"evaluate@first", "evaluate@second"}
 
@@ -71,8 +71,8 @@ def test_an_edit_to_a_plot_retrains_nothing(built):
     "edit",
     [
         "path = Path('params.yaml'); path.write_text(path.read_text().replace('noise: 0.01', 'noise: 0.02'))",
-        "open('stages/sources/columns.py', 'a').write('#')",
-        "import shutil; shutil.move(shutil.copy2('stages/sources/load.py', 'old'), 'stages/sources/load.py')",
+        "open('tensorrail/data/sources/columns.py', 'a').write('#')",
+        "import shutil; shutil.move(shutil.copy2('tensorrail/data/sources/load.py', 'old'), 'tensorrail/data/sources/load.py')",
         "open('stages/generators/line.py', 'a').write('#')",
     ],
 )
@@ -148,7 +148,7 @@ def test_a_run_mends_the_claims_that_a_killed_dvc_cut_off(built):
 
 
 def test_a_killed_training_resumes_to_the_same_bytes(built):
-    with (built.root / "stages/training/checkpoints.py").open("a") as code:
+    with (built.root / "tensorrail/models/training/checkpoints.py").open("a") as code:
         code.write("SHORTEST_GAP = 0.05\n")
     built.set("experiments.second.train", {"steps": 100_000, "batch_size": 64})
     built.set("experiments.second.model.units", [32])

@@ -1,1 +1,0 @@
-"""The Prefect flows. Enter a server from `pipelines.orchestration.server` before importing one."""

@@ -1,1 +1,0 @@
-"""Which cases an experiment has, and which losses suit them. Nothing here needs TensorFlow."""

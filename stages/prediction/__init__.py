@@ -1,1 +1,0 @@
-"""Using a saved model: on new files, or as a SavedModel. No stage depends on this."""

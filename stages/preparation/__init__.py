@@ -1,1 +1,0 @@
-"""Splitting, scaling and the search for leaks."""

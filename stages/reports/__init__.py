@@ -1,1 +1,0 @@
-"""What `evaluate` writes: metrics, tables and plots."""

@@ -1,1 +1,0 @@
-"""Scores and naive baselines. Nothing here draws."""

@@ -1,1 +1,0 @@
-"""What differs between regression, classification and forecasting once TensorFlow is involved."""

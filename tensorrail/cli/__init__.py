@@ -1,0 +1,1 @@
+"""The `tensorrail` command line."""

@@ -1,0 +1,54 @@
+"""Build what changed, as `dvc repro` does, with independent stages side by side."""
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from tensorrail.errors import UserError
+
+if TYPE_CHECKING:
+    from tensorrail.orchestration.build import Build
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="experiments to build (default: all)")
+    parser.add_argument("--jobs", "-j", type=int, metavar="N", help="stages at once (default: one a core)")
+
+
+def run(arguments: Namespace) -> None:
+    from tensorrail.evaluation.results import print_results
+    from tensorrail.orchestration.build import chosen_experiments, sole_run, start_build
+    from tensorrail.orchestration.progress import show_progress
+    from tensorrail.settings.params import parse_dataset, parse_experiment, read_params
+    from tensorrail.workspace.root import PARAMS
+
+    if arguments.jobs is not None and arguments.jobs < 1:
+        raise UserError(f"--jobs should be at least 1, found {arguments.jobs}")
+    names, params = chosen_experiments(arguments.names), read_params(PARAMS)
+    with (
+        sole_run(lambda text: print(text, flush=True)),
+        show_progress() as watch,
+        start_build(arguments.names, arguments.jobs, watch) as build,
+    ):
+        if build.has_work():
+            stale = _follow(build, names)
+        else:
+            stale = set()
+            print("Nothing to do: everything is up to date.")
+    print_results(stale, names)
+    build.check()
+    for name in names:  # DVC sees no change in a key that no stage reads, such as a misplaced one.
+        parse_dataset(params, parse_experiment(params, name).dataset)
+
+
+def _follow(build: "Build", names: list[str]) -> set[str]:
+    """Run the flow, and return the experiments that are stale after it."""
+    from tensorrail.orchestration.server import server_for_run
+
+    with server_for_run():
+        from pipelines.run import run_flow
+
+        run_flow(build, names)
+        from tensorrail.orchestration.graph import stale_experiments
+
+        # DVC is asked again, since the user may have edited something during the build.
+        return {*build.unbuilt(names), *stale_experiments()}

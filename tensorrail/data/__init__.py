@@ -1,0 +1,1 @@
+"""Reading, calendars, splits, leaks and storage. Nothing here needs TensorFlow."""

@@ -1,0 +1,131 @@
+"""Find columns that give the target away, from training rows alone."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tensorrail.data.storage.dataset import Dataset, Part
+
+SAMPLE_ROWS = 20_000
+MIN_ROWS = 20
+LOOK_AHEAD = 60
+
+
+def of_a_class(dataset: Dataset) -> dict[str, str]:
+    """Columns that are the label under another name."""
+    found = {}
+    for name, column, target in _columns(dataset):
+        coded = name in dataset.meaning.categories or len(np.unique(column)) <= len(dataset.meaning.classes)
+        if coded and _unexplained_classes(column, target) < 0.01:
+            found[name] = "each of its values belongs to one class"
+        elif not coded and _unexplained_variance(target, column) < 1e-3:
+            found[name] = "it has one value for each class"
+    return found
+
+
+def of_a_number(dataset: Dataset) -> dict[str, str]:
+    """Columns that are the target in other units."""
+    found = {}
+    for name, column, target in _columns(dataset):
+        if name in dataset.meaning.categories:
+            if _unexplained_variance(column, target) < 1e-6 and len(np.unique(column)) < len(column) / 3:
+                found[name] = "each of its values goes with one value of the target"
+        elif max(_correlation(column, target), _correlation(_ranks(column), _ranks(target))) > 0.9999:
+            found[name] = "it rises and falls exactly as the target does"
+    return found
+
+
+def of_the_future(dataset: Dataset) -> dict[str, str]:
+    """Columns that hold a later value of the target, its coming change, or that change's direction."""
+    rows = np.flatnonzero(dataset.parts == Part.TRAIN)[-SAMPLE_ROWS:]
+    values, groups = dataset.values[rows], dataset.timeline()[2][rows]
+    found = {}
+    for position, name in enumerate(dataset.meaning.columns[1:], 1):
+        ahead = _best_match(values[:, position], values[:, 0], groups, range(1, LOOK_AHEAD + 1))
+        # In a series that repeats, such as a sine, the past matches as well as the future does.
+        behind = _best_match(values[:, position], values[:, 0], groups, range(-LOOK_AHEAD, 1))
+        if ahead[0] > 0.99 and 1 - ahead[0] < 0.1 * (1 - behind[0]) - 1e-9:
+            found[name] = f"it holds {dataset.meaning.target!r} as it will be {ahead[1]} step(s) later"
+        elif _holds_next_value(values[:, position], values[:, 0], groups):
+            found[name] = f"it all but fixes the next value of {dataset.meaning.target!r}"
+    return found
+
+
+def _holds_next_value(column: np.ndarray, target: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether a column near the target explains nearly all that the target's own past leaves open.
+
+    That finds a centred mean, or tomorrow's value rounded. An honest one, like the close, explains a fifth.
+    """
+    move = np.where(np.diff(groups, prepend=-1) == 0, np.diff(target, prepend=np.nan), np.nan)
+    past = [np.roll(move, lag) for lag in range(3)]
+    table = np.column_stack([np.roll(move, -1), column - target, np.ones(len(move)), *past])
+    table = table[np.isfinite(table).all(axis=1)]
+    if len(table) < 2 * MIN_ROWS or np.median(np.abs(table[:, 1])) > 0.25 * np.nanstd(target):
+        return False
+    aided, alone = (
+        np.abs(table[:, 0] - inputs @ np.linalg.lstsq(inputs, table[:, 0])[0]).mean()
+        for inputs in (table[:, 1:], table[:, 2:])
+    )
+    return bool(aided < 0.35 * alone and alone > 0.3 * np.abs(table[:, 0]).mean())
+
+
+def _best_match(
+    column: np.ndarray, target: np.ndarray, groups: np.ndarray, leads: range
+) -> tuple[float, int]:
+    """The closest likeness between a column and the target some steps later, and that number of steps.
+
+    Changes are compared, not levels: any two prices that trend together have like levels.
+    """
+    best, step = (0.0, 0), np.where(np.diff(groups, prepend=-1) == 0, np.diff(column, prepend=np.nan), np.nan)
+    for lead in leads:
+        later = np.roll(target, -lead)
+        later[np.roll(groups, -lead) != groups] = np.nan
+        later[slice(-lead, None) if lead > 0 else slice(0, -lead)] = np.nan
+        with np.errstate(all="ignore"):
+            pairs = [(step, np.diff(later, prepend=np.nan))]
+            pairs += [
+                (column, form) for form in (later - target, later / target, np.sign(later - target).clip(0))
+            ]
+        best = max(best, (max(_correlation(*pair) for pair in pairs), lead))
+    return best
+
+
+def _columns(dataset: Dataset) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Each column's name, and its values beside the targets where it has any."""
+    rows = np.flatnonzero(dataset.parts == Part.TRAIN)
+    rows = rows[:: len(rows) // SAMPLE_ROWS + 1]
+    for name, column in zip(dataset.meaning.columns, dataset.values[rows].T, strict=True):
+        known = ~np.isnan(column)
+        if known.sum() >= MIN_ROWS:
+            yield name, column[known], dataset.targets[rows][known]
+
+
+def _correlation(first: np.ndarray, second: np.ndarray) -> float:
+    both = np.isfinite(first) & np.isfinite(second)
+    if both.sum() < MIN_ROWS:
+        return 0.0
+    first, second = first[both] - first[both].mean(), second[both] - second[both].mean()
+    size = np.sqrt((first @ first) * (second @ second))
+    return float(abs(first @ second) / size) if size > 0 else 0.0
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    return np.searchsorted(np.sort(values), values).astype(float)
+
+
+def _unexplained_variance(groups: np.ndarray, values: np.ndarray) -> float:
+    """The share of the values' variance that is left within the groups."""
+    _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    left = values - (np.bincount(codes, values) / sizes)[codes]
+    return float(left.var() / values.var()) if np.ptp(values) > 0 else 1.0
+
+
+def _unexplained_classes(column: np.ndarray, classes: np.ndarray) -> float:
+    """Mistakes in naming the class from the column's value, as a share of the majority rule's mistakes."""
+    _, codes = np.unique(column, return_inverse=True)
+    if codes.max() >= len(column) / 3:  # Values that hardly repeat fit any labels.
+        return 1.0
+    counts = np.zeros((codes.max() + 1, int(classes.max()) + 1))
+    np.add.at(counts, (codes, classes.astype(int)), 1)
+    by_majority = len(column) - counts.sum(axis=0).max()
+    return float((len(column) - counts.max(axis=1).sum()) / by_majority) if by_majority >= 5 else 1.0

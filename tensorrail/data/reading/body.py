@@ -1,0 +1,133 @@
+"""Take out what stands below a header but is not data: empty rows, comments, repeated headers, footers."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tensorrail.data.reading.cells import Cells, at_lines, counted, matches, quoted
+from tensorrail.data.reading.kinds import DATA, kind_of
+from tensorrail.data.reading.layout import Layout, Row, Shape
+from tensorrail.errors import UserError
+
+TOTAL = (
+    r"(?i:(grand |sub-?)?totals?|totale|totaal|sum|summe|(ins)?gesamt|average|mean|итого|合计|总计|合計)"
+    r"([ :].*)?"
+)
+COMMENT = r"(# |##[^#]|// ).*"
+RULE = r"[-=_*+| ]{3,}"
+PROSE = r"[:：©]|^\W|\S \S+ \S+ \S|\d+ (rows|records)"
+FOOTER_ROWS = 100
+
+
+def tidy(cells: Cells, layout: Layout) -> None:
+    """Leave only rows of data, in columns that each have a name of their own."""
+    first = pc.utf8_trim_whitespace(cells.columns[0]).combine_chunks()
+    keep = np.ones(len(first), bool)
+    for noun, rows in _clutter(cells, first, layout).items():
+        if len(rows := rows[keep[rows]]):
+            cells.notes.append(f"Skipped {counted(len(rows), noun)} ({at_lines(cells.lines[rows])}).")
+            keep[rows] = False
+    if footer := _footer(cells, first, np.flatnonzero(keep), layout.shape):
+        start = quoted(" ".join(filter(None, _row(cells, footer[0]))))
+        cells.notes.append(f"Skipped the footer ({at_lines(cells.lines[footer])}): {start}.")
+        keep[footer] = False
+    if not keep.any():
+        raise UserError("it has no rows of data; check the export")
+    if not keep.all():
+        count = int(keep.sum())
+        cells.columns = [
+            column[:count] if keep[:count].all() else column.filter(keep) for column in cells.columns
+        ]
+        cells.lines = cells.lines[keep]
+    _name_columns(cells)
+
+
+def unique_names(names: list[str], notes: list[str]) -> list[str]:
+    """Names as pandas would give them: `Unnamed: 0` for none, and `x.1` for a second `x`."""
+    taken, result = set(names), {}
+    for position, name in enumerate(names):
+        new, copy = name or f"Unnamed: {position}", 0
+        while new in result or (new != name and new in taken):
+            new = f"{name or 'Unnamed'}.{(copy := copy + 1)}"
+        if name and new != name:
+            notes.append(f"Another column is also named {name!r}; the later one is called {new!r}.")
+        result[new] = position
+    return list(result)
+
+
+def _clutter(cells: Cells, first: pa.Array, layout: Layout) -> dict[str, np.ndarray]:
+    """The positions of rows that are no data wherever they stand. Their first cells give them away."""
+    starts = [re.escape(row[0]) for row in layout.headers]
+    odd = np.flatnonzero(matches(first, "|".join(["", COMMENT, RULE, TOTAL, "#.*", "\ufeff.*", *starts])))
+    first = pc.utf8_ltrim(first.take(odd), "\ufeff")
+    rest = [pc.utf8_trim_whitespace(column.take(odd)) for column in cells.columns[1:]] if len(odd) else []
+    alone = np.all([matches(column, f"|{RULE}") for column in rest], axis=0)
+    repeated = np.zeros(len(odd), bool)
+    for header in layout.headers:
+        pairs = zip([first, *rest], header, strict=False)
+        repeated |= np.all([np.asarray(pc.equal(column, name)) for column, name in pairs], axis=0)
+    typed = 0 in layout.shape.kinds
+    return {
+        "empty row": odd[alone & matches(first, f"|{RULE}")],
+        "repeated header": odd[repeated],
+        "comment": odd[
+            matches(first, "#[^A-Z].*" if rest else COMMENT) & (alone | typed & matches(first, COMMENT))
+        ],
+        "total": odd[matches(first, TOTAL) & typed],
+    }
+
+
+def _footer(cells: Cells, first: pa.Array, rows: np.ndarray, shape: Shape) -> list[int]:
+    footer: list[int] = []
+    for at in rows[:0:-1][:FOOTER_ROWS].tolist():
+        row = _row(cells, at)
+        label = next(filter(None, row), "")
+        once = not row[0] or pc.sum(pc.equal(first, label)).as_py() == 1
+        if not (once and _is_footer(row, label, shape)):
+            break
+        footer.insert(0, at)
+    return footer
+
+
+def _is_footer(row: Row, label: str, shape: Shape) -> bool:
+    if kind_of(label) in (*DATA, "missing") or len(row) == 1:
+        return False
+    fitting, strays = shape.votes(row)
+    if re.fullmatch(TOTAL, label):
+        return bool(shape.kinds) and (" " not in label or label.lower().startswith("grand") or not all(row))
+    if shape.kinds.get(0) == "time":
+        return not fitting or not shape.is_full(row) or label.endswith(":") or shape.is_labelled(row)
+    return not fitting and (
+        strays > 1 or (not shape.is_full(row) and (strays > 0 or bool(re.search(PROSE, label))))
+    )
+
+
+def _row(cells: Cells, at: int) -> Row:
+    return [column[at].as_py().strip() for column in cells.columns]
+
+
+def _name_columns(cells: Cells) -> None:
+    """Drop the columns that have neither name nor values, and refuse values beyond the header's end."""
+    named, width = len(cells.names), len(cells.columns)
+    cells.columns += [pa.chunked_array([pa.repeat("", len(cells.lines))])] * (named - width)
+    names = cells.names + [""] * (width - named)
+    kept = []
+    for position, column in enumerate(cells.columns):
+        empty = np.zeros(1, bool) if names[position] else matches(column, r"\s*")
+        if empty.all():
+            continue
+        if position >= named > 0 or (
+            not named and position >= 2 and empty.mean() > 0.9 and position == width - 1
+        ):
+            raise UserError(
+                f"line {cells.lines[empty.argmin()]} has more cells than the table has columns; "
+                "put quotes around cells that hold the separator, or set `header_row`"
+            )
+        kept.append(position)
+    if dropped := len(names) - len(kept):
+        cells.notes.append(f"Left out {counted(dropped, 'column')} with no name and no values.")
+    unique = unique_names(names, cells.notes) if named else list(map(str, range(width)))
+    cells.names, cells.columns = [unique[at] for at in kept], [cells.columns[at] for at in kept]
+    cells.points = {new for new, old in enumerate(kept) if old in cells.points}

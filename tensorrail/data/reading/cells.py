@@ -1,0 +1,72 @@
+"""A file's cells before they have types, and how messages point at them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tensorrail.errors import UserError
+
+MOST_BYTES = 2_000_000_000  # Once unpacked. It also keeps a column within Arrow's 32-bit offsets.
+MOST_COLUMNS = 20_000
+
+
+@dataclass
+class Cells:
+    names: list[str]
+    columns: list[pa.ChunkedArray]  # Text, unless the format has types of its own.
+    lines: np.ndarray  # Each row's line in the file, from 1.
+    notes: list[str]
+    aliases: dict[str, str] = field(default_factory=dict)  # Names from further header rows.
+    points: set[int] = field(default_factory=set)  # Columns whose numbers we spelled ourselves.
+    separator: str | None = None
+    settled: dict[str, str] = field(default_factory=dict)  # What columns showed before they had types.
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: pa.Array  # Null where missing.
+    lines: np.ndarray
+
+    def refusal(self, wrong: np.ndarray, problem: str, advice: str) -> UserError:
+        """An error about the first of the cells where `wrong` is true."""
+        row, others = int(wrong.argmax()), int(wrong.sum()) - 1
+        more = f" (and {others:,} more)" if others else ""
+        cell = quoted(str(self.cells[row].as_py()))
+        return UserError(f"column {self.name!r}, line {self.lines[row]}: {cell}{more} {problem}; {advice}")
+
+
+def check_size(size: int = 0, columns: int = 0) -> None:
+    if size > MOST_BYTES:
+        raise UserError(
+            f"it is over the limit of {MOST_BYTES / 1e9:g} GB, unpacked; keep fewer rows or columns"
+        )
+    if columns > MOST_COLUMNS:
+        raise UserError(f"it has {columns:,} columns and the limit is {MOST_COLUMNS:,}; keep fewer")
+
+
+def matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
+    """Where the whole cell fits the pattern."""
+    return np.asarray(pc.match_substring_regex(cells, f"^(?:{pattern})$").fill_null(False))
+
+
+def sample(cells: pa.Array, size: int = 1000) -> pa.Array:
+    """Cells that are not missing, from all over the column."""
+    known = cells.drop_null() if cells.null_count else cells
+    return known.take(np.linspace(0, len(known) - 1, size).astype(int)) if len(known) > size else known
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:59] + "…")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def at_lines(lines: Sequence[int] | np.ndarray) -> str:
+    shown = ", ".join(str(line) for line in lines[:5])
+    return f"line {shown}" if len(lines) == 1 else f"lines {shown}{', …' if len(lines) > 5 else ''}"

@@ -1,0 +1,211 @@
+"""Decide, once for each column, whether it holds numbers, times or text, and hold every cell to that."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tensorrail.data.reading.cells import Cells, Column, counted, matches, quoted, sample
+from tensorrail.data.reading.clocks import local_times, time_of_day
+from tensorrail.data.reading.conventions import Conventions
+from tensorrail.data.reading.counters import as_times
+from tensorrail.data.reading.dates import CLOCK, DOTTED_MONTH, FIRST_SHORT_YEAR
+from tensorrail.data.reading.kinds import TIME_NAME, kind_of
+from tensorrail.data.reading.labels import one_spelling
+from tensorrail.data.reading.marks import NUMBER_MARKS, TEXT_MARKS
+from tensorrail.data.reading.numbers import PATTERNS, Decimal, parse_numbers, plain_numbers, shown_decimal
+from tensorrail.data.reading.times import iso_times, parse_stamps, respelled, without_offset
+from tensorrail.data.reading.writing import spell
+from tensorrail.errors import UserError
+from tensorrail.settings.reading import Reading
+
+# A `spare` column in doubt stays text. `verbatim` text keeps its slips of spelling, and a `key`,
+# which names a series, even keeps NA.
+Role = Literal["any", "spare", "text", "verbatim", "key", "number", "time"]
+FLAG = "(?i:true|false|yes|no)"
+MEND = "mend it, or list it in `missing`"
+MEND_OR_TEXT = "mend it, list it in `missing`, or list the column in `text_columns`"
+
+
+class Converter:
+    """Gives the columns of one file their types, and keeps notes on what it did."""
+
+    def __init__(self, cells: Cells, reading: Reading, hint: Reading | None) -> None:
+        self.cells, self.reading = cells, reading
+        self.conventions = Conventions(cells, reading, hint)
+        self.notes: list[str] = []
+        self._marks = frozenset(map(str.strip, reading.missing))
+
+    def convert(self, position: int, role: Role) -> Any:
+        """The column as float64, datetime64 or pandas text."""
+        if role not in ("text", "verbatim", "key"):
+            column = self._column(position)
+            try:
+                if column.cells.type != pa.string():
+                    return self._typed(column, role)
+                if (values := self._values(column, role, position in self.cells.points)) is not None:
+                    return values
+            except UserError as doubt:
+                if role != "spare":
+                    raise
+                self.notes.append(f"Kept as text: {doubt}.")
+        return pd.array(self.text(position, role), dtype="str")
+
+    def text(self, position: int, role: Role = "text") -> pa.Array:
+        column = self._column(position)
+        if column.cells.type != pa.string():
+            column = replace(column, cells=spell(pd.Series(self._typed(column, "any"))).fill_null(""))
+        cells, notes = self._without(column, frozenset([""]) if role == "key" else TEXT_MARKS | self._marks)
+        self.notes += notes
+        if role not in ("key", "verbatim"):
+            cells, remarks = one_spelling(cells)
+            self._note(column.name, *remarks)
+        return cells
+
+    def _column(self, position: int) -> Column:
+        pieces = self.cells.columns[position]
+        cells = pieces.chunk(0) if pieces.num_chunks == 1 else pieces.combine_chunks()
+        trimmed = pc.utf8_trim_whitespace(cells) if cells.type == pa.string() else cells
+        return Column(self.cells.names[position], trimmed, self.cells.lines)
+
+    def _typed(self, column: Column, role: Role) -> np.ndarray:
+        if column.cells.null_count:
+            self._note(column.name, f"{counted(column.cells.null_count, 'missing cell')}.")
+        if column.cells.type == pa.float64():
+            return self._finish(column.name, column.cells.to_numpy(zero_copy_only=False), role)
+        if role == "number":
+            raise UserError(f"column {column.name!r} holds times; choose a column of numbers")
+        utc = column.cells.to_numpy(zero_copy_only=False)
+        if not column.cells.type.tz:
+            return utc
+        local = pc.local_timestamp(column.cells).to_numpy(zero_copy_only=False)
+        times, note = local_times(local, local - utc)
+        self._note(column.name, note)
+        return times
+
+    def _values(self, column: Column, role: Role, points: bool) -> np.ndarray | None:
+        """Numbers or times; None for text."""
+        # A counter may start at 0 even where a value of 0 means missing.
+        marks = self._marks - {"0"} if role == "time" else self._marks
+        cells, notes = self._without(column, NUMBER_MARKS | marks)
+        column, some = replace(column, cells=cells), sample(cells, 200)
+        free = role in ("any", "spare")
+        dated = role == "time" or (free and TIME_NAME.search(column.name))
+        if dated and len(some) and matches(some, DOTTED_MONTH).all():
+            values = self._times(column, free)
+        elif role == "time" and len(some) and matches(some, CLOCK).mean() > 0.5:
+            values = time_of_day(column)
+        elif plain_numbers(some) is not None:
+            values = None if free and _are_codes(some) else self._numbers(column, role, points)
+        elif role == "number" and len(some) and matches(some, FLAG).all():
+            flags = pc.replace_substring_regex(cells, "(?i)^(true|yes)$", "1")
+            flags = pc.replace_substring_regex(flags, "(?i)^(false|no)$", "0")
+            values = self._numbers(replace(column, cells=flags), role, points)
+        elif role != "number" and _are_times(some):
+            values = self._times(column, free)
+        elif not free or _has_numbers(some):
+            values = self._numbers(column, role, points)
+        else:
+            values = None
+        if values is not None:
+            self.notes += notes
+        return values
+
+    def _numbers(self, column: Column, role: Role, points: bool) -> np.ndarray | None:
+        decimal, note = ("point", None) if points else self.conventions.decimal(column)
+        numbers, remarks = parse_numbers(column.cells, decimal)
+        wrong = np.isnan(numbers) & np.asarray(column.cells.is_valid())
+        if wrong.any():
+            self._note(column.name, _judge_words(column, numbers, wrong, role, decimal))
+            return None
+        self._note(column.name, note, *remarks)
+        return self._finish(column.name, numbers, role)
+
+    def _finish(self, name: str, numbers: np.ndarray, role: Role) -> np.ndarray:
+        unusable = np.isinf(numbers)
+        if self._marks and role != "time":
+            unusable |= np.isin(numbers, self._missing_numbers)
+        if unusable.any():
+            self._note(
+                name, f"Took {numbers[unusable][0]:g} as missing in {counted(unusable.sum(), 'cell')}."
+            )
+            numbers = np.where(unusable, np.nan, numbers)
+        if role == "time" and (found := as_times(name, numbers)):
+            self._note(name, f"Read as {found[1]}.")
+            return found[0]
+        return numbers
+
+    def _times(self, column: Column, free: bool) -> np.ndarray | None:
+        cells, offset = without_offset(column.cells)
+        if (times := iso_times(cells)) is not None:
+            self._note(column.name, offset and f"Times are kept at their offset, {offset}.")
+            return times
+        stamps = parse_stamps(column.cells)
+        times, note = stamps.times(self.conventions.order(column, stamps))
+        wrong = np.isnat(times) & np.asarray(column.cells.is_valid())
+        if free and wrong.sum() >= (~np.isnat(times)).sum():
+            return None
+        if wrong.any():
+            advice = "check `date_order`, " * bool(self.reading.date_order) + (MEND_OR_TEXT if free else MEND)
+            raise column.refusal(wrong, "is not a date like the rest", advice)
+        self._note(column.name, note)
+        if stamps.short_years:
+            self._note(
+                column.name, f"Two-digit years are taken as {FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}."
+            )
+        return times
+
+    def _without(self, column: Column, marks: frozenset[str]) -> tuple[pa.Array, list[str]]:
+        """The cells with nulls for the marks of missing values, and a note on the marks that were there."""
+        missing = pc.is_in(column.cells, pa.array(marks))
+        if not missing.true_count:
+            return column.cells, []
+        found = ", ".join(
+            quoted(mark) if mark else "empty" for mark in column.cells.filter(missing).unique().to_pylist()
+        )
+        note = f"Column {column.name!r}: {counted(missing.true_count, 'missing cell')} ({found})."
+        return pc.if_else(missing, None, column.cells), [note]
+
+    @cached_property
+    def _missing_numbers(self) -> np.ndarray:
+        """So that a mark of -999 also finds -999.0."""
+        return parse_numbers(pa.array(self.reading.missing, pa.string()), "point")[0]
+
+    def _note(self, name: str, *notes: str | None) -> None:
+        self.notes += [f"Column {name!r}: {note[0].lower()}{note[1:]}" for note in notes if note]
+
+
+def _judge_words(
+    column: Column, numbers: np.ndarray, wrong: np.ndarray, role: Role, decimal: Decimal
+) -> str | None:
+    """Refuse words among measurements. Among a few levels (1, 2, 3+) or codes they make it text: say so."""
+    good, words = numbers[np.isfinite(numbers)], column.cells.filter(wrong)
+    kinds, mostly, forced = len(words.unique()), len(good) > len(words), role in ("number", "time")
+    measured = (good % 1).any() and (mostly or kinds <= 5)
+    rare = mostly and len(words) <= max(2, len(good) / 200)
+    if not (forced or measured or rare or (kinds <= 20 and len(np.unique(good)) > 20)):
+        example = f"{quoted(words[0].as_py())} on line {column.lines[wrong.argmax()]}"
+        return f"Read as text, as it mixes numbers with words such as {example}." if len(good) else None
+    if shown_decimal(words[:1]) not in (None, "either", decimal):
+        raise column.refusal(wrong, f"is not a number with a decimal {decimal}", "mend it, or set `decimal`")
+    problem = "is not a time" if role == "time" else "is not a number" + " like the rest" * bool(len(good))
+    raise column.refusal(wrong, problem, MEND if forced else MEND_OR_TEXT)
+
+
+def _are_codes(cells: pa.Array) -> bool:
+    """Whole numbers that a float would spoil: 007, or an ID of twenty digits."""
+    return bool(matches(cells, r"0\d\d+|\d{17,}").any() and matches(cells, r"\d+").all())
+
+
+def _has_numbers(cells: pa.Array) -> bool:
+    return any(np.isfinite(parse_numbers(cells, decimal)[0]).mean() > 0.2 for decimal in PATTERNS)
+
+
+def _are_times(cells: pa.Array) -> bool:
+    kinds = Counter(kind_of(cell) for cell in respelled(cells).to_pylist())
+    return kinds["time"] > kinds["number"] and 2 * kinds["time"] >= len(cells)

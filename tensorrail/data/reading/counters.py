@@ -1,0 +1,87 @@
+"""Tell what the numbers in a time column count: calendar digits, Unix time, Excel's days, or plain steps."""
+
+import re
+
+import numpy as np
+
+from tensorrail.errors import UserError
+
+DATE_NAME = re.compile(
+    r"date|datum|data|fecha|stamp|month|week|period|日期|时间|日付|날짜|дата", re.IGNORECASE
+)
+STEP_NAME = re.compile(r"step|index|sample|tick|iter|frame|^[tixn]$|^id$", re.IGNORECASE)
+COMPACT = {4: "years", 6: "YYYYMM", 8: "YYYYMMDD", 10: "YYYYMMDDhh", 12: "YYYYMMDDhhmm", 14: "YYYYMMDDhhmmss"}
+EPOCH_UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
+EARLIEST_EPOCH, LATEST_EPOCH = 1e8, 4.2e9  # 1973 and 2103
+EXCEL_ZERO = np.datetime64("1899-12-30", "us")
+
+
+def as_times(name: str, numbers: np.ndarray) -> tuple[np.ndarray, str] | None:
+    """The times, NaT for NaN, and the name of their form. None for a plain counter."""
+    known = ~np.isnan(numbers)
+    values = numbers[known]
+    if not len(values):
+        return None
+    found = _compact(name, values) or _epoch(name, values) or _excel(name, values)
+    if not found:
+        return None
+    times = np.full(len(numbers), "NaT", "M8[us]")
+    times[known] = found[0]
+    return times, found[1]
+
+
+def _compact(name: str, values: np.ndarray) -> tuple[np.ndarray, str] | None:
+    digits = len(f"{np.median(values):.0f}")
+    if digits not in COMPACT or (values % 1).any() or np.abs(values).max() > 1e14:
+        return None
+    if digits < 8 and STEP_NAME.search(name):
+        return None
+    padded = values.astype(np.int64) * 10 ** (14 - digits) + {4: 101_000_000, 6: 1_000_000}.get(digits, 0)
+    year, month, day, hour, minute, second = (
+        padded // 10**10,
+        *(padded // 10**at % 100 for at in (8, 6, 4, 2, 0)),
+    )
+    months = (12 * (year - 1970) + month - 1).astype("M8[M]")
+    days = months + (day - 1).astype("m8[D]")
+    earliest = 1600 if digits < 10 else 1900  # 1701011200 is a Unix time in 2023.
+    real = (
+        (year >= earliest) & (year <= 2200) & (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
+    )
+    real &= (hour <= 24) & (minute < 60) & (second < 60)
+    if real.all():
+        return days + (3600 * hour + 60 * minute + second).astype("m8[s]"), COMPACT[digits]
+    if digits == 8 and real.mean() > 0.9:
+        raise UserError(
+            f"column {name!r}: {values[~real][0]:.0f} is not a date; mend it or list it in `missing`"
+        )
+    return None
+
+
+def _epoch(name: str, values: np.ndarray) -> tuple[np.ndarray, str] | None:
+    size = np.abs(values)
+    for unit, per_second in EPOCH_UNITS.items():
+        if not EARLIEST_EPOCH <= size.max() / per_second <= LATEST_EPOCH:
+            continue
+        if size.min() / per_second < EARLIEST_EPOCH:
+            steps = np.diff(np.unique(values)) / per_second
+            if steps.max() > EARLIEST_EPOCH and size.min() >= EARLIEST_EPOCH:
+                raise UserError(
+                    f"column {name!r} mixes Unix times in different units; use one, or another `time`"
+                )
+            if np.median(steps) < 3600:
+                return None
+        return np.rint(values * (1e6 / per_second)).astype(np.int64).astype("M8[us]"), f"Unix {unit}, in UTC"
+    return None
+
+
+def _excel(name: str, values: np.ndarray) -> tuple[np.ndarray, str] | None:
+    """Days since 1899 look like any counter, but for a telling name or fractions of whole minutes."""
+    if values.min() < 3000 or values.max() > 80_000:
+        return None
+    seconds = np.rint(values * 86_400)
+    if not (
+        DATE_NAME.search(name)
+        or (values.min() > 30_000 and (values % 0.5).any() and not (seconds % 60).any())
+    ):
+        return None
+    return EXCEL_ZERO + seconds.astype("m8[s]"), "Excel's day numbers"

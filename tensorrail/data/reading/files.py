@@ -1,0 +1,48 @@
+"""Open a file of any known format as cells."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tensorrail.data.reading.cells import Cells
+from tensorrail.data.reading.delimited import read_delimited
+from tensorrail.data.reading.parquet import read_parquet
+from tensorrail.data.reading.workbook import read_workbook
+from tensorrail.errors import UserError
+from tensorrail.settings.reading import Reading
+
+ZIP, OLD_EXCEL, PARQUET, GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x1f\x8b"
+
+
+def read_cells(path: Path, reading: Reading, head_only: bool = False) -> Cells:
+    """The format is told from the first bytes, since exports are often misnamed."""
+    start = _start(path)
+    if start.startswith((ZIP, OLD_EXCEL)):
+        return read_workbook(path, reading)
+    if start.startswith(PARQUET):
+        return read_parquet(path, head_only)
+    return read_delimited(path, reading, start.startswith(GZIP), head_only)
+
+
+def is_plain_text(path: Path) -> bool:
+    return not _start(path).startswith((ZIP, OLD_EXCEL, PARQUET, GZIP))
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Make whatever is wrong with a file a UserError that starts with its path."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise UserError(f"{path}: the gzip data is damaged or cut off; copy the file again") from None
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror or error}; give the path of a table file") from None
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(8)

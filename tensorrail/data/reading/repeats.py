@@ -1,0 +1,49 @@
+"""Settle rows of a series that have the same time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from tensorrail.data.reading.cells import at_lines, counted
+from tensorrail.data.reading.writing import spell
+from tensorrail.errors import UserError
+
+
+def merge_repeats(
+    frame: pd.DataFrame, repeats: np.ndarray, time: str, values: Sequence[str], rule: str
+) -> tuple[pd.DataFrame, list[str]]:
+    """One row for each time, and notes. `repeats` marks each row that has the time of the one before."""
+    runs = np.cumsum(~repeats)
+    if rule != "error":
+        merged = frame[~np.append(repeats[1:], False) if rule == "last" else ~repeats]
+        if rule in ("mean", "sum"):
+            numbers = frame[[name for name in values or frame.columns if frame[name].dtype.kind == "f"]]
+            grouped = numbers.drop(columns=time, errors="ignore").groupby(runs)
+            combined = grouped.mean() if rule == "mean" else grouped.sum(min_count=1)
+            merged[combined.columns] = combined.to_numpy()
+        return merged, [f"Merged {_rows(frame, repeats)} with others of the same time, taking the {rule}."]
+    judged = frame[list(values)] if values else frame
+    earlier = judged.shift()
+    copies = repeats & ((judged == earlier) | (judged.isna() & earlier.isna())).all(axis=1).to_numpy()
+    notes = (
+        [f"Dropped {_rows(frame, copies)} with a repeated time and the same values."] if copies.any() else []
+    )
+    if (clashes := repeats & ~copies).any():
+        rows = frame[time][runs == runs[clashes.argmax()]]
+        more = len(np.unique(runs[clashes])) - 1
+        clash = (
+            f"the time {spell(rows)[0]} is repeated with different values on {at_lines(list(rows.index))}"
+            + f" (as are {counted(more, 'other time')})" * bool(more)
+        )
+        advice = (
+            "set `repeated_times` to first, last, mean or sum, or `group` if the file holds several series"
+        )
+        if values:
+            raise UserError(f"{clash}; {advice}")
+        notes.append(f"Kept all rows, though {clash}. To train on them, {advice}.")
+    return frame[~copies], notes
+
+
+def _rows(frame: pd.DataFrame, chosen: np.ndarray) -> str:
+    return f"{counted(chosen.sum(), 'row')} ({at_lines(np.sort(frame.index[chosen]))})"

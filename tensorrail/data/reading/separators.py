@@ -1,0 +1,60 @@
+"""Tell what separates the cells of a text file, from its first lines."""
+
+import csv
+import re
+from collections import Counter
+
+from tensorrail.data.reading.cells import MOST_BYTES
+from tensorrail.data.reading.kinds import DATA, kind_of
+
+NONE = "\x1f"  # For a file of one column: a character that text does not hold.
+NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces", NONE: "line ends alone"}
+
+csv.field_size_limit(MOST_BYTES)
+
+
+def find_separator(head: list[str]) -> str:
+    """Of the marks that cut most lines alike, the one that leaves most whole numbers and dates."""
+    if (stated := re.match(r'"?sep=(.)', head[0], re.IGNORECASE)) and stated[1] in NAMES:
+        return stated[1]
+    lines = [line for line in head if line.strip() and not re.match(r"#\s", line)] or head
+    if _one_column(lines):
+        return NONE
+    fits = {mark: _fit(lines, mark) for mark in "\t;|,"}
+    most = max(rows for _, rows in fits.values())
+    if most > len(lines) / 2:
+        return max((mark for mark in fits if fits[mark][1] >= 0.8 * most), key=fits.__getitem__)
+    data, rows = _fit([" ".join(line.split()) + "\n" for line in lines], " ")
+    if data > 0.5 and rows > max(most, len(lines) * 0.8):
+        return " "
+    return max(fits, key=lambda mark: fits[mark][1]) if most > 1 or lines[0].count(",") else NONE
+
+
+def split_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
+    """Rows of trimmed cells, and the line on which each starts."""
+    reader = csv.reader(lines, delimiter=separator)
+    rows, starts = [], [1]
+    for row in reader:
+        rows.append([cell.strip() for cell in row])
+        starts.append(reader.line_num + 1)
+    return rows, starts[:-1]
+
+
+def _one_column(lines: list[str]) -> bool:
+    """One name over values such as 1,5 or `Jan 5, 2020`, which a separator would cut in two."""
+    named = not re.search(r"[\t;|,]", lines[0]) and lines[1:]
+    return bool(named) and all(kind_of(line.strip()) in DATA and "\t" not in line for line in lines[1:])
+
+
+def _fit(lines: list[str], separator: str) -> tuple[float, int]:
+    """For the rows of the commonest width: the share of cells that are data, and how many lines they fill."""
+    rows, starts = split_rows(lines, separator)
+    spans: Counter[int] = Counter()
+    for row, start, end in zip(rows, starts, [*starts[1:], len(lines) + 1], strict=True):
+        spans[len(row)] += (end - start) * (len(row) > 1)
+    width, count = max(spans.items(), key=lambda item: (item[1], item[0]))
+    if not count:
+        return 0, 0
+    usual = [row for row in rows if len(row) == width]
+    cells = [cell for row in usual[len(usual) // 2 :][-20:] for cell in row[:50] if cell]
+    return sum(kind_of(cell) in DATA for cell in cells) / max(len(cells), 1), count

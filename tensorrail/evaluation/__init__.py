@@ -1,0 +1,1 @@
+"""Metrics, tests of chance, and what `evaluate` writes."""

@@ -1,0 +1,1 @@
+"""The Predictor, its members, and their training."""

@@ -1,0 +1,112 @@
+"""Running a cell over time, with backpropagation arranged for speed.
+
+Automatic differentiation of the loop would store every intermediate value, and add a small product to the
+weights' gradient at each step. Here the backward loop works the cell out again from its gates and carries
+only the state's gradient. The gradients of the weights and the inputs are one large product each.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from tensorrail.models.backend import tf
+from tensorrail.models.networks.axes import Layout
+from tensorrail.models.networks.cells import Cell, Extras, State
+
+_each = tf.nest.map_structure
+
+
+class _Record(NamedTuple):
+    """What a step leaves for the backward loop. `fed` is what the matrix multiplied."""
+
+    fed: tf.Tensor
+    gates: tf.Tensor
+    state: State
+
+
+def scan(
+    cell: Cell, inputs: tf.Tensor, matrix: tf.Tensor, extras: Extras, masks: tf.Tensor | None
+) -> tf.Tensor:
+    """The outputs [batch, steps, width] for inputs [batch, steps, channels], from a state of zeros.
+
+    Args:
+        matrix: From `cell.matrix`, [width + channels + 1, gates].
+        masks: Dropout for the output that is fed back, [batch, steps, width].
+    """
+    layout = Layout.suiting(inputs.shape[0], cell.units)
+    zeros = tuple(layout.zeros(tf.shape(inputs)[0], width) for width in cell.widths)
+    passes = _Passes(cell, layout, zeros, None if masks is None else layout.by_step(masks))
+
+    @tf.custom_gradient
+    def run(inputs: tf.Tensor, matrix: tf.Tensor, extras: Extras) -> tuple[tf.Tensor, Callable[..., Any]]:
+        outputs, records = passes.forward(inputs, matrix, extras)
+        return outputs, lambda d_outputs: passes.backward(d_outputs, records, matrix, extras)
+
+    with_ones = tf.pad(inputs, [[0, 0], [0, 0], [0, 1]], constant_values=1)
+    return layout.by_case(run(layout.by_step(with_ones), matrix, extras))
+
+
+class _Passes(NamedTuple):
+    """Sequences here are stacks of steps in `layout`. `d_x` is the loss's gradient for `x`."""
+
+    cell: Cell
+    layout: Layout
+    zeros: State
+    masks: tf.Tensor | None
+
+    def forward(self, inputs: tf.Tensor, matrix: tf.Tensor, extras: Extras) -> tuple[tf.Tensor, _Record]:
+        to_gates = self.layout.multiplier(matrix)
+
+        def body(step: tf.Tensor, state: State) -> tuple[State, tuple[tf.Tensor, _Record]]:
+            fed = tf.concat([self._masked(state[0], step), tf.gather(inputs, step)], self.layout.unit_axis)
+            gates = to_gates(fed)
+            following = self.cell.step(gates, state, extras, self.layout)
+            return following, (following[0], _Record(fed, gates, state))
+
+        return _loop(body, self.zeros, inputs.shape[0])[1]
+
+    def backward(
+        self, d_outputs: tf.Tensor, records: _Record, matrix: tf.Tensor, extras: Extras
+    ) -> list[tf.Tensor]:
+        width, axes = self.cell.widths[0], self.layout.axes
+        to_output = self.layout.multiplier(tf.transpose(matrix[:width]))
+
+        def body(step: tf.Tensor, carried: tuple[State, Extras]) -> tuple[tuple[State, Extras], tf.Tensor]:
+            (d_output, *d_rest), d_extras = carried
+            gates, state = _each(lambda stack: tf.gather(stack, step), (records.gates, records.state))
+            sources = (gates, state, extras)
+            with tf.GradientTape() as tape:
+                tape.watch(sources)
+                following = self.cell.step(*sources, self.layout)
+            d_following = (d_output + tf.gather(d_outputs, step), *d_rest)
+            d_gates, d_state, d_step_extras = tape.gradient(
+                following, sources, d_following, unconnected_gradients="zero"
+            )
+            d_output = d_state[0] + self._masked(to_output(d_gates), step)
+            return ((d_output, *d_state[1:]), _each(tf.add, d_extras, d_step_extras)), d_gates
+
+        start = (self.zeros, _each(tf.zeros_like, extras))
+        (_, d_extras), d_gates = _loop(body, start, records.gates.shape[0], reverse=True)
+        gate_axes = axes.replace("u", "g")
+        d_inputs = tf.einsum(f"t{gate_axes},gu->t{axes}", d_gates, tf.transpose(matrix[width:]))
+        d_matrix = tf.einsum(f"t{axes},t{gate_axes}->ug", records.fed, d_gates)
+        return [d_inputs, d_matrix, *tf.nest.flatten(d_extras)]
+
+    def _masked(self, output: tf.Tensor, step: tf.Tensor) -> tf.Tensor:
+        return output if self.masks is None else output * tf.gather(self.masks, step)
+
+
+def _loop(body: Callable[..., Any], start: Any, steps: int, reverse: bool = False) -> tuple[Any, Any]:
+    """Carry a value through `body(step, carried) -> (carried, results)`, and stack the results by step."""
+    traced = tf.function(body, autograph=False).get_concrete_function(tf.TensorSpec([], tf.int32), start)
+    stacks = _each(
+        lambda result: tf.TensorArray(tf.float32, steps, element_shape=result.shape),
+        traced.structured_outputs[1],
+    )
+
+    def iterate(count: tf.Tensor, carried: Any, stacks: Any) -> Any:
+        step = steps - 1 - count if reverse else count
+        carried, results = traced(step, carried)
+        return count + 1, carried, _each(lambda stack, result: stack.write(step, result), stacks, results)
+
+    _, end, stacks = tf.while_loop(lambda count, *_: count < steps, iterate, (0, start, stacks))
+    return end, _each(lambda stack: stack.stack(), stacks)

@@ -1,0 +1,122 @@
+"""Start the builder process and follow what it reports."""
+
+import json
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from queue import SimpleQueue
+
+from filelock import FileLock, Timeout
+
+from tensorrail.errors import UserError
+from tensorrail.orchestration.events import ENDINGS, LAST_STAGE, Event
+from tensorrail.orchestration.tether import tethered
+from tensorrail.settings.params import read_params
+from tensorrail.settings.section import suggest
+from tensorrail.workspace.root import PARAMS, ROOT, STATE, environment
+
+
+class Build:
+    """A build under way. It goes on whether or not anyone reads `events`."""
+
+    def __init__(self, builder: subprocess.Popen[str], watch: Callable[[Event], object]) -> None:
+        self.upstream: dict[str, Sequence[str]] = {}
+        self.endings: dict[str, Event] = {}
+        self.ended = threading.Event()
+        self.cancelled = False
+        self._builder = builder
+        self._error = "the build stopped before its end"
+        self._queue: SimpleQueue[Event | None] = SimpleQueue()
+        self._has_work = False
+        self._decided = threading.Event()
+        threading.Thread(target=self._read, args=(builder.stdout, watch), daemon=True).start()
+
+    def has_work(self) -> bool:
+        """Wait until DVC has judged the graph, and say whether any stage is stale."""
+        self._decided.wait()
+        if not self._has_work:
+            self.check()
+        return self._has_work
+
+    def events(self) -> Iterator[Event]:
+        """Each stage's start, lines and ending, from the first to the end of the build. Read it once."""
+        return iter(self._queue.get, None)
+
+    def cancel(self) -> None:
+        self.cancelled, self._error = True, "the run was cancelled"
+        self._builder.terminate()
+
+    def unbuilt(self, experiments: Sequence[str]) -> list[str]:
+        built = {name for name, ending in self.endings.items() if ending.kind in ("done", "cached")}
+        return [name for name in experiments if LAST_STAGE + name not in built]
+
+    def problem(self) -> str:
+        """Why the finished build failed, or nothing if it didn't."""
+        causes = [f"{end.stage} failed: {end.text}" for end in self.endings.values() if end.kind == "failed"]
+        return "; ".join(filter(None, [*causes, self._error]))
+
+    def check(self) -> None:
+        if problem := self.problem():
+            raise UserError(problem)
+
+    def _read(self, lines: Iterable[str], watch: Callable[[Event], object]) -> None:
+        try:
+            for line in lines:
+                event = Event(*json.loads(line))
+                watch(event)
+                self._note(event)
+        finally:
+            self.ended.set()
+            self._queue.put(None)
+            self._decided.set()
+
+    def _note(self, event: Event) -> None:
+        if event.kind == "finished":
+            self._error = event.text
+        elif event.kind == "planned":
+            self.upstream[event.stage] = event.upstream
+        elif event.stage:
+            if event.kind in ENDINGS:
+                self.endings[event.stage] = event
+            elif event.kind == "started":
+                self._has_work = True
+                self._decided.set()
+            self._queue.put(event)
+
+
+def chosen_experiments(names: Sequence[str]) -> list[str]:
+    """`names`, each checked against params.yaml, or every experiment if there is none."""
+    known = list(read_params(PARAMS)["experiments"])
+    for name in names:
+        if name not in known:
+            raise UserError(f"no experiment is named {name!r}; {suggest(name, known)}")
+    return list(dict.fromkeys(names)) or known
+
+
+@contextmanager
+def start_build(
+    experiments: Sequence[str], jobs: int | None, watch: Callable[[Event], object]
+) -> Iterator[Build]:
+    """Build `experiments`, or everything, calling `watch` from a thread. Leaving stops the stages."""
+    request = json.dumps({"experiments": experiments, "jobs": jobs})
+    command = [sys.executable, "-m", "tensorrail.orchestration.builder", request]
+    with tethered(command, cwd=ROOT, env=environment(), stdout=subprocess.PIPE) as process:
+        yield Build(process, watch)
+
+
+@contextmanager
+def sole_run(say: Callable[[str], None]) -> Iterator[None]:
+    """Wait for other runs in this workspace. The system frees the lock of a run that is killed."""
+    STATE.mkdir(exist_ok=True)
+    lock = FileLock(STATE / "run.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        say("Waiting for another run in this workspace to end")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

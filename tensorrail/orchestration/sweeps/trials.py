@@ -1,0 +1,80 @@
+"""Trials, their outcomes, and their order."""
+
+import json
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from tensorrail.evaluation.metrics import HIGHER_IS_BETTER
+from tensorrail.orchestration.sweeps.space import Point
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One training's validation scores, of which the first leads, or why it has none.
+
+    An `accident`, such as running out of memory, may not happen again, so it is not remembered.
+    """
+
+    scores: dict[str, float] = field(default_factory=dict)
+    error: str = ""
+    accident: bool = False
+
+    @property
+    def metric(self) -> str:
+        return next(iter(self.scores))
+
+    @property
+    def score(self) -> float:
+        return self.scores[self.metric]
+
+    def __str__(self) -> str:
+        return f"failed: {self.error}" if self.error else f"{self.metric} {self.score:.5g}"
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A point of the search, and its outcome with each seed."""
+
+    number: int
+    point: Point
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+
+    @property
+    def error(self) -> str:
+        """Settings that fail with any seed are not ones to recommend."""
+        return next((outcome.error for outcome in self.outcomes.values() if outcome.error), "")
+
+    @property
+    def metric(self) -> str:
+        return next(iter(self.outcomes.values())).metric
+
+    @property
+    def scores(self) -> list[float]:
+        return [outcome.score for outcome in self.outcomes.values()]
+
+    @property
+    def score(self) -> float:
+        return fmean(self.scores)
+
+    @property
+    def loss(self) -> float:
+        """The score, turned so that lower is better."""
+        if self.error:
+            return math.inf
+        return -self.score if self.metric in HIGHER_IS_BETTER else self.score
+
+
+def best_first(trials: Iterable[Trial]) -> list[Trial]:
+    return sorted(trials, key=lambda trial: (trial.loss, trial.number))
+
+
+def spell(value: Any) -> str:
+    """A setting's value as it is typed."""
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def describe(point: Point) -> str:
+    return " ".join(f"{key}={spell(value)}" for key, value in point.items())

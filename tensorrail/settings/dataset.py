@@ -1,0 +1,101 @@
+"""A block under `datasets`: where the data comes from, and how it is split and scaled."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from tensorrail.settings.reading import Reading
+from tensorrail.settings.section import Count, NonNegative, Section, Seed, Text
+
+TaskName = Literal["regression", "classification", "forecasting"]
+
+
+class GeneratorSource(Section):
+    """Rows made by a Python file's `generate(rows, noise, random)`."""
+
+    kind: Literal["generator"]
+    path: str = Field(description="The generator's file. Its last column is the target.")
+    task: TaskName = Field("regression", description="For `forecasting`, the first column is the time.")
+    rows: Count = Field(le=50_000_000, description="How many rows, with those for validation and test.")
+    noise: NonNegative = Field(0.0, description="The size of the noise, where the generator adds any.")
+    seed: Seed = Field(1, description="Decides the rows.")
+
+
+class FileSource(Reading):
+    path: str = Field(description="A CSV, TSV, xlsx or Parquet file inside the workspace.")
+    url: str | None = Field(None, description="Where a scheduled run fetches a newer copy from.")
+    target: Text = Field(description="The column to predict.")
+
+
+class TableSource(FileSource):
+    """A file with one case in each row."""
+
+    kind: Literal["table"]
+    task: Literal["regression", "classification"] | None = Field(
+        None, description="By default classification where the target is text or has two values."
+    )
+    features: list[Text] | None = Field(
+        None, min_length=1, description="The input columns. By default all but the target, IDs and dates."
+    )
+    time: Text | None = Field(
+        None, description="Split by this column of dates, with the latest rows for test."
+    )
+    exclude: list[Text] = Field([], description="More columns to leave out of that default.")
+
+
+class SeriesSource(FileSource):
+    """A file with one time in each row."""
+
+    kind: Literal["series"]
+    time: Text = Field(description="The column of dates, times or step numbers.")
+    features: list[Text] = Field([], description="Other columns of numbers whose past the model sees.")
+    group: Text | None = Field(None, description="The column that names each series in a file of many.")
+
+
+class MnistSource(Section):
+    """Images and labels in MNIST's four idx files, which bring their own test set."""
+
+    kind: Literal["mnist"]
+    path: str = Field(description="A folder of the files, plain or gzipped, or a manifest to download.")
+
+
+class ImageSource(Section):
+    """PNG and JPEG files in one folder for each class."""
+
+    kind: Literal["images"]
+    path: str = Field(description="The folder of class folders, or of `train` and `test` folders of them.")
+    size: Count = Field(32, le=512, description="Each image is resized to a square of this side.")
+    color: bool = Field(True, description="False reads each image as gray.")
+
+
+Source = GeneratorSource | TableSource | SeriesSource | MnistSource | ImageSource
+
+
+def _share_or_rows(size: float) -> float:
+    if size <= 0 or (size >= 1 and size != int(size)):
+        raise ValueError(f"should be a share between 0 and 1 or a whole number of rows, found {size}")
+    return size
+
+
+Size = Annotated[float, AfterValidator(_share_or_rows)]
+
+
+class Split(Section):
+    validation: Size = Field(0.15, description="A share of the rows, or a whole number of them.")
+    test: Size = Field(0.15, description="The same. Not used where the source brings its own test set.")
+    seed: Seed = Field(1, description="Decides which rows are held out. A series is split by time.")
+
+
+class Normalize(Section):
+    method: Literal["standard", "range", "log", "none"] = Field(
+        "standard",
+        description="`standard`: mean 0, deviation 1. `range`: 0 to 1. "
+        "`log`: as `standard`, after taking the logarithm of a positive target.",
+    )
+    trusted: list[Text] = Field([], description="Columns to keep though they seem to give the target away.")
+
+
+class DatasetSettings(Section):
+    source: Source = Field(discriminator="kind")
+    split: Split
+    normalize: Normalize

@@ -1,0 +1,100 @@
+"""Change `params.yaml` and keep the user's comments and layout."""
+
+import io
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from tensorrail.errors import UserError
+from tensorrail.workspace.root import PARAMS
+
+LINE_WIDTH = 110
+
+
+@contextmanager
+def edit_params() -> Iterator[Any]:
+    """The file as a ruamel.yaml document, written back if the block ends without an error."""
+    with edit_yaml(PARAMS) as document:
+        yield document
+
+
+@contextmanager
+def edit_yaml(path: Path) -> Iterator[Any]:
+    document = _yaml().load(path)
+    yield document
+    write_whole(path, _dump(document))
+
+
+def with_block(text: str, group: str, name: str, block: dict[str, Any]) -> str:
+    """The text with a block added at the end of a group. Lines are spliced, so no other one changes."""
+    lines, document = (text.rstrip("\n") + "\n").splitlines(keepends=True), _yaml().load(text)
+    start, blocks = document.lc.key(group)[0], _blocks(document, group)
+    if not blocks:
+        lines[start] = lines[start].replace(" {}", "", 1)
+    indent = blocks.lc.key(next(iter(blocks)))[1] if blocks else 2
+    lines.insert(_end(lines, start), textwrap.indent(_dump({name: _short(block)}), " " * indent))
+    return "".join(lines)
+
+
+def without_block(text: str, group: str, name: str) -> str:
+    lines, document = text.splitlines(keepends=True), _yaml().load(text)
+    blocks = _blocks(document, group)
+    start = blocks.lc.key(name)[0]
+    del lines[start : _end(lines, start)]
+    if len(blocks) == 1:
+        heading = document.lc.key(group)[0]
+        lines[heading] = lines[heading].replace(":", ": {}", 1)
+    return "".join(lines)
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A crash or a full disk leaves the old file."""
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        partial.write_text(text, encoding="utf-8")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _blocks(document: Any, group: str) -> Any:
+    if document[group] and document[group].fa.flow_style():
+        raise UserError(f"params.yaml has all its {group} inside {{…}}; give each a line of its own")
+    return document[group]
+
+
+def _end(lines: list[str], start: int) -> int:
+    """The line after the last setting that belongs to the key on line `start`."""
+    depth, end = len(lines[start]) - len(lines[start].lstrip()), start + 1
+    for number, line in enumerate(lines[start + 1 :], start + 1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            if len(line) - len(line.lstrip()) <= depth:
+                break
+            end = number + 1
+    return end
+
+
+def _short(block: dict[str, Any]) -> Any:
+    """Each section on one line where it fits, and each list on one line always."""
+    document = _yaml().load(_dump(block))
+    for section in filter(lambda value: isinstance(value, dict), document.values()):
+        lists: list[Any] = [value for value in section.values() if isinstance(value, list)]
+        for flowing in [*lists, section] if len(str(dict(section))) < LINE_WIDTH + 20 else lists:
+            flowing.fa.set_flow_style()
+    return document
+
+
+def _yaml() -> YAML:
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 10_000
+    return yaml
+
+
+def _dump(document: Any) -> str:
+    text = io.StringIO()
+    _yaml().dump(document, text)
+    return text.getvalue()

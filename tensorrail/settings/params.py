@@ -1,0 +1,110 @@
+"""Read `params.yaml`, and turn each mistake in it into one line."""
+
+import difflib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from tensorrail.errors import UserError
+from tensorrail.settings.dataset import DatasetSettings, Source
+from tensorrail.settings.experiment import Experiment
+from tensorrail.settings.section import Section, suggest
+
+GROUPS = ("datasets", "experiments")
+Block = TypeVar("Block", bound=Section)
+
+
+@dataclass(frozen=True)
+class Params:
+    datasets: dict[str, DatasetSettings]
+    experiments: dict[str, Experiment]
+
+
+def load_params(path: Path) -> Params:
+    """Every block, checked."""
+    params = read_params(path)
+    return Params(
+        datasets={name: parse_dataset(params, name) for name in params["datasets"]},
+        experiments={name: parse_experiment(params, name) for name in params["experiments"]},
+    )
+
+
+def read_params(path: Path) -> dict[str, Any]:
+    """The file as plain mappings. Only the names are checked, so one bad block stops no other."""
+    try:
+        params = YAML(typ="safe").load(path)
+    except YAMLError as error:
+        raise UserError(f"{path.name} is not valid YAML: {' '.join(str(error).split())}") from error
+    for group in GROUPS:
+        if not isinstance(params, dict) or not isinstance(params.get(group), dict):
+            raise UserError(f"{path.name} needs a mapping named {group!r}; an empty one is `{group}: {{}}`")
+        for name in params[group]:
+            check_name(name)
+    for key in params.keys() - GROUPS:  # Others may be for the user's own DVC stages.
+        if near := difflib.get_close_matches(str(key).lower(), GROUPS, n=1, cutoff=0.75):
+            raise UserError(f"{path.name}: unknown key {key!r}; did you mean {near[0]!r}?")
+    return params
+
+
+def check_name(name: object) -> None:
+    """Names become folders, shell words and DVC stage names; DVC skips a number without a word."""
+    if not isinstance(name, str) or not re.fullmatch(r"[^\W\d][\w-]{0,99}", name):
+        raise UserError(f"bad name {name!r}: start with a letter, then use letters, digits, _ and - alone")
+
+
+def parse_dataset(params: dict[str, Any], name: str) -> DatasetSettings:
+    settings = _parse(DatasetSettings, params, "datasets", name)
+    path = Path(settings.source.path)
+    if path.is_absolute() or path.parts[:1] in [("..",), ("~",)]:
+        raise UserError(
+            f"datasets.{name}.source.path: {path} is outside the workspace, so it would not be versioned; "
+            "copy it into data/raw, or use `tensorrail add`"
+        )
+    return settings
+
+
+def parse_source(source: dict[str, Any]) -> Source:
+    """A source on its own, which may be anywhere."""
+    block = {"source": source, "split": {}, "normalize": {}}
+    return _parse(DatasetSettings, {"datasets": {"new": block}}, "datasets", "new").source
+
+
+def parse_experiment(params: dict[str, Any], name: str) -> Experiment:
+    experiment = _parse(Experiment, params, "experiments", name)
+    if experiment.dataset not in params["datasets"]:
+        hint = suggest(experiment.dataset, params["datasets"])
+        raise UserError(f"experiments.{name}.dataset: no dataset is named {experiment.dataset!r}; {hint}")
+    return experiment
+
+
+def _parse(kind: type[Block], params: dict[str, Any], group: str, name: str) -> Block:
+    if name not in params[group]:
+        raise UserError(f"{group} has no block named {name!r}; {suggest(name, params[group])}")
+    try:
+        return kind.model_validate(params[group][name])
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        keys = [str(key) for key in error["loc"]]
+        if keys[:1] in (["source"], ["model"]):
+            del keys[1:2]  # pydantic puts the kind here
+        raise UserError(f"{'.'.join([group, name, *keys])}: {_explain(error)}") from failure
+
+
+def _explain(error: Any) -> str:
+    match error["type"]:
+        case "value_error":
+            return str(error["ctx"]["error"])
+        case "missing":
+            return "is missing"
+        case "union_tag_not_found":
+            return "needs a `kind`"
+        case "union_tag_invalid":
+            kinds = re.findall(r"\w+", error["ctx"]["expected_tags"])
+            return f"unknown kind {error['ctx']['tag']!r}; {suggest(error['ctx']['tag'], kinds)}"
+        case "model_type" | "model_attributes_type":
+            return f"should be a mapping (an empty one is {{}}), found {error['input']!r}"
+    return f"{error['msg'].removeprefix('Input ')}, found {error['input']!r}"

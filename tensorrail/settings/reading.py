@@ -1,0 +1,28 @@
+"""Settings that say how a table file is read."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from tensorrail.settings.section import Section, Text
+
+
+class Reading(Section):
+    encoding: str = Field("utf-8", description="The file's text encoding, such as `gbk` or `cp1252`.")
+    decimal: Literal["point", "comma"] | None = Field(
+        None, description="The decimal mark. By default a point, unless the file shows decimal commas."
+    )
+    date_order: Literal["day_first", "month_first", "year_first"] | None = Field(
+        None, description="How to read a date such as 01/02/03. Needed only where two readings fit."
+    )
+    missing: list[Text] = Field([], description="More cell values that mean missing, such as `0` or `-999`.")
+    repeated_times: Literal["error", "first", "last", "mean", "sum"] = Field(
+        "error", description="What to do where one time has different values."
+    )
+    text_columns: list[Text] = Field([], description="Columns to keep as text whatever they look like.")
+    header_row: int | None = Field(
+        None, ge=0, description="The line that holds the column names, or 0 for none. By default it is found."
+    )
+    sheet: Text | None = Field(
+        None, description="The sheet of a workbook. By default the first that is not a cover or notes."
+    )

@@ -1,0 +1,26 @@
+"""The `window` section: how a series is cut into cases. It is `{}` for other data."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from tensorrail.settings.section import Count, Section
+
+
+class Window(Section):
+    length: Count = Field(20, gt=1, le=10_000, description="How many past steps the model sees.")
+    horizon: Count = Field(1, le=10_000, description="How many steps it forecasts at once, and is scored on.")
+    targets: Literal["last_step", "every_step"] = Field(
+        "last_step",
+        description="`every_step` trains a recurrent model to forecast from each step of a window.",
+    )
+    season: Count = Field(
+        1, description="Steps in a season. The model learns the change since one season ago."
+    )
+    calendar: bool = Field(False, description="Add the time of day, week and year as inputs.")
+
+    @model_validator(mode="after")
+    def _holds_a_season(self) -> Self:
+        if self.length <= self.season:
+            raise ValueError(f"length ({self.length}) must be more than season ({self.season})")
+        return self

@@ -1,0 +1,1 @@
+"""What is particular to tables, images and series."""

@@ -1,0 +1,1 @@
+"""Regression and classification of a table's rows."""

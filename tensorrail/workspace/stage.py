@@ -1,0 +1,111 @@
+"""Run a stage so that its outputs appear whole, and only if its inputs stood still."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+import stages
+from tensorrail.data.storage import checksums
+from tensorrail.errors import UserError
+from tensorrail.settings.dataset import DatasetSettings
+from tensorrail.settings.experiment import Experiment
+from tensorrail.settings.params import parse_dataset, parse_experiment, read_params
+from tensorrail.workspace import paths
+
+
+class Run:
+    """One run of one stage. It remembers what the stage read and holds back what it writes."""
+
+    def __init__(self, stage: str, name: str) -> None:
+        self.name = name
+        self._params = read_params(paths.PARAMS)
+        self._keys: list[tuple[str, str]] = []
+        self._inputs: dict[Path, list[tuple[Path, int, int]]] = {}
+        self._outputs: list[Path] = []
+        self._staging = paths.STAGING / stage / name
+        shutil.rmtree(self._staging, ignore_errors=True)
+
+    def dataset(self, *sections: str) -> DatasetSettings:
+        """The dataset's settings, of which the stage uses `sections`."""
+        self._keys += [("datasets", section) for section in sections]
+        return parse_dataset(self._params, self.name)
+
+    def experiment(self, *sections: str) -> Experiment:
+        """The experiment's settings, of which the stage uses `sections`."""
+        self._keys += [("experiments", section) for section in ("dataset", *sections)]
+        return parse_experiment(self._params, self.name)
+
+    def input(self, path: Path) -> Path:
+        self._inputs[path] = _stamps(path)
+        return path
+
+    def output(self, path: Path) -> Path:
+        """Where to write what will become `path`."""
+        self._outputs.append(path)
+        (self._staging / path).parent.mkdir(parents=True, exist_ok=True)
+        return self._staging / path
+
+    def fingerprint(self) -> str:
+        """A hash of the settings, data and code read so far."""
+        digest = hashlib.sha256(json.dumps(self._settings(self._params), sort_keys=True).encode())
+        for path in [*_code(), *(path for stamps in self._inputs.values() for path, _, _ in stamps)]:
+            digest.update(checksums.digest(path).encode())
+        return digest.hexdigest()[:12]
+
+    def finish(self) -> None:
+        """DVC hashes inputs after a stage ends, and would record an edit made meanwhile as built."""
+        edited = [path for path, stamps in self._inputs.items() if _stamps(path) != stamps]
+        edited += [path for path in _code() if stages.STARTED <= path.stat().st_ctime_ns <= time.time_ns()]
+        if self._settings(read_params(paths.PARAMS)) != self._settings(self._params):
+            edited.append(paths.PARAMS)
+        if edited:
+            raise UserError(f"{os.path.relpath(edited[0])} changed while this stage ran; run it again")
+        for path in self._outputs:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.rmtree(path, ignore_errors=True)
+            shutil.move(self._staging / path, path)
+
+    def clean(self) -> None:
+        shutil.rmtree(self._staging, ignore_errors=True)
+
+    def _settings(self, params: dict[str, Any]) -> list[Any]:
+        return [params[group].get(self.name, {}).get(section) for group, section in self._keys]
+
+
+def run_stage(stage: str, work: Callable[[Run], None]) -> NoReturn:
+    """Run `work` for the block named on the command line. Further arguments are for DVC alone."""
+    name, status = sys.argv[1], 0
+    try:
+        run = Run(stage, name)
+        try:
+            work(run)
+            run.finish()
+        finally:
+            run.clean()
+    except (UserError, OSError) as error:
+        print(f"error: {stage}@{name}: {error}", file=sys.stderr)
+        status = 1
+    except KeyboardInterrupt:
+        status = 130
+    sys.stdout.flush()
+    os._exit(status)  # TensorFlow's teardown takes time in which an edit would go unseen.
+
+
+def _code() -> list[Path]:
+    modules = [
+        module
+        for name, module in list(sys.modules.items())
+        if name.split(".")[0] in ("tensorrail", "__main__")
+    ]
+    return sorted(Path(module.__file__) for module in modules if module.__file__)
+
+
+def _stamps(path: Path) -> list[tuple[Path, int, int]]:
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    return [(file, (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files if file.is_file()]

@@ -1,0 +1,129 @@
+"""Separators, headers, footers and damaged rows."""
+
+import gzip
+
+import pytest
+
+from tensorrail.data.reading.table import header, read_table
+from tensorrail.errors import UserError
+from tensorrail.settings.reading import Reading
+
+HEADER, BODY = "Date,Price\n", "2020-01-13,1.5\n2020-01-14,2.25\n2020-01-15,3\n"
+CLEAN = HEADER + BODY
+COMMAS = CLEAN.replace(",", ";").replace(".", ",")
+
+SAME = {
+    "tabs": (CLEAN.replace(",", "\t"), "tabs"),
+    "bars": (CLEAN.replace(",", " | "), "bars"),
+    "spaces": (CLEAN.replace(",", "    "), "spaces"),
+    "semicolons": (COMMAS, "semicolons"),
+    "titles with commas": ("Prices, daily\nIn euros, net\n" + COMMAS, "lines 1, 2"),
+    "sep line": ("sep=;\n" + COMMAS, "line 1"),
+    "windows": ("\ufeff" + CLEAN.replace("\n", "\r\n"), "commas"),
+    "old mac": (CLEAN.replace("\n", "\r"), "commas"),
+    "doubled line ends": (CLEAN.replace("\n", "\r\r\n"), "empty rows"),
+    "gzip": (gzip.compress(CLEAN.encode()), "commas"),
+    "padded quotes": (CLEAN.replace(",", ', "').replace("\n", '"\n'), "commas"),
+    "title": ("Prices\n\n" + CLEAN, "line 1"),
+    "padded title": ("Prices,\n,\n" + CLEAN, "line 1"),
+    "facts": ("Source,Bank\nExported,2024-05-06\nRows,3\n" + CLEAN, "lines 1, 2, 3"),
+    "table of facts": ("lat,lon,height\n52.5,13.4,38\n\n" + CLEAN, "lines 1, 2"),
+    "comments": (
+        "# made by me, today\n" + CLEAN.replace("1.5\n", "1.5\n# late, sorry\n"),
+        "comment (line 4)",
+    ),
+    "numpy header": ("# " + CLEAN, "commas"),
+    "units": (HEADER + "day,USD\n" + BODY, "line 2"),
+    "tickers": (HEADER + "Ticker,ABC\nDay,\n" + BODY, "lines 2, 3"),
+    "facts below": (HEADER + "Multiplier,1\nUpdated,2024-05-06\n" + BODY, "lines 2, 3"),
+    "rule": (HEADER + "----,-----\n" + BODY, "line 2"),
+    "trailing separators": (CLEAN.replace("\n", ",\n"), "no name and no values"),
+    "trailing separators below": (HEADER + BODY.replace("\n", ",\n"), "no name and no values"),
+    "trailing separator above": ("Date,Price,\n" + BODY, "no name and no values"),
+    "empty first column": ("".join(f",{line}\n" for line in CLEAN.split()), "no name and no values"),
+    "repeated header": (CLEAN.replace("1.5\n", "1.5\n" + HEADER), "repeated header (line 3)"),
+    "total": (CLEAN + "Total,6.75\n", "line 5"),
+    "footnotes": (CLEAN + "\nSource: a bank, a broker, a shop\nRows:,3\n© 2020\n", "footer (lines 6, 7, 8)"),
+}
+
+
+@pytest.mark.parametrize(("content", "note"), SAME.values(), ids=SAME)
+def test_gives_the_clean_table_and_says_what_it_skipped(saved, as_csv, content, note):
+    table = read_table(saved(content), Reading())
+    assert as_csv(table) == CLEAN
+    assert note in " ".join(table.notes)
+    assert header(saved(content), Reading()) == ["Date", "Price"]
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "rows"),
+    [
+        (BODY, ["0", "1"], 3),
+        ("A title\n" + BODY, ["0", "1"], 3),
+        ("5.1,3.5,setosa\n4.9,3,setosa\n", ["0", "1", "2"], 2),
+        ("p,x,s\ne,x,y\np,x,s\np,b,s\n", ["0", "1", "2"], 4),
+        ("1,2\n", ["0", "1"], 1),
+        ("x,kind\n1,a\n", ["x", "kind"], 1),
+        ("x,y,kind\n,,a\n", ["x", "y", "kind"], 1),
+        ("colour,size\nred,big\nblue,\n", ["colour", "size"], 2),
+        (",x\n0,1.5\n1,2.5\n", ["Unnamed: 0", "x"], 2),
+        (",0\n0,1.5\n1,2.5\n", ["Unnamed: 0", "0"], 2),
+        ("0,1,2\n5,3,8\n4,4,1\n", ["0", "1", "2"], 2),
+        ("0,1,label\n5,3,1\n4,4,0\n", ["0", "1", "label"], 2),
+        ("Country,2019,2020\nChad,5,3\nPeru,4,4\n", ["Country", "2019", "2020"], 2),
+        ("Date,1 Mo,3M\n2020-01-13,5,3\n", ["Date", "1 Mo", "3M"], 1),
+        ("#,Name\n1,a\n2,b\n", ["#", "Name"], 2),
+        ("x,x,y\n1,2,3\n", ["x", "x.1", "y"], 1),
+        ("t,Low,Low,High\nTicker,A,B,A\n2020-01-13,1,2,3\n", ["t", "Low A", "Low B", "High"], 1),
+        ('"two\nlines", y \n1,2\n', ["two lines", "y"], 1),
+        ("price\n1,5\n2,25\n", ["price"], 2),
+        ("city\nNew York\nSan Jose\n", ["city"], 2),
+        ("firm,sales\nTotal,5\nShell,4\nTotal,6\n", ["firm", "sales"], 3),
+        ("firm,sales\nEni,5\nShell,4\nTotal,9\n", ["firm", "sales"], 2),
+        ("firm,sales,staff\nEni,5,1\nShell,4,2\nBP,,\n", ["firm", "sales", "staff"], 3),
+        ("a,b,c\n1,2,3\n4,5\n6,7\n8,9,1\n", ["a", "b", "c"], 4),
+    ],
+)
+def test_finds_the_names_and_keeps_every_row(saved, content, names, rows):
+    frame = read_table(saved(content), Reading()).frame
+    assert (list(frame.columns), len(frame)) == (names, rows)
+
+
+def test_header_row_overrides_the_search(saved):
+    path = saved("a,b\nc,d\ne,f\n")
+    assert header(path, Reading(header_row=0)) == ["0", "1"]
+    assert read_table(path, Reading(header_row=2)).frame.to_dict("list") == {"c": ["e"], "d": ["f"]}
+
+
+def test_the_index_is_the_line_in_the_file(saved):
+    frame = read_table(saved('Title\nx,text\n1,"a\nb"\n\n2,c\n3,d\n'), Reading()).frame
+    assert frame["text"].to_dict() == {3: "a\nb", 6: "c", 7: "d"}
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        (HEADER, "no rows"),
+        (CLEAN + "2020-01-16,1,234.5\n2020-01-17,1\n", "line 5 has more cells"),
+        ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "line 3 has 2 cells"),
+        ('x,text\n1,a\n2,"b\n3,c\n4,d\n', "line 3 has a quote"),
+        ("时间,价\n1,2\n".encode("gbk"), "not UTF-8 text; set `encoding`"),
+        (CLEAN.encode("utf-16"), "`encoding`"),
+        (CLEAN.encode("utf-16-le"), "`encoding`"),
+        (gzip.compress(CLEAN.encode())[:-9], "cut off"),
+        ("<!DOCTYPE html>\n<p>Not found, sorry</p>", "HTML"),
+        ("x," * 30_000, "limit"),
+    ],
+    ids=range(11),
+)
+def test_refuses_in_one_line(saved, content, message):
+    with pytest.raises(UserError, match=message) as refusal:
+        read_table(saved(content), Reading())
+    assert "\n" not in str(refusal.value)
+
+
+def test_the_size_limit_holds_for_unpacked_text(saved, monkeypatch):
+    monkeypatch.setattr("tensorrail.data.reading.cells.MOST_BYTES", 1000)
+    with pytest.raises(UserError, match="over the limit"):
+        read_table(saved(gzip.compress((HEADER + BODY * 100).encode())), Reading())

@@ -1,0 +1,32 @@
+from types import SimpleNamespace
+
+import pytest
+
+from tensorrail.orchestration.sweeps.worker import Trainers
+
+TRAINER = b"""
+import json, os, sys
+for line in sys.stdin:
+    if line == "crash\\n":
+        sys.exit("out of luck")
+    print(json.dumps({"process": os.getpid()}), flush=True)
+"""
+
+
+def test_a_trainer_is_kept_until_it_dies(tmp_path):
+    trainers, worker = Trainers({"trainer.py": TRAINER}, {}, 1), SimpleNamespace(local_directory=tmp_path)
+    trainers.setup(worker)
+    first = trainers.train("one")
+    assert trainers.train("two") == first
+    with pytest.raises(RuntimeError, match="status 1: out of luck"):
+        trainers.train("crash")
+    assert trainers.train("three") != first
+    trainers.teardown(worker)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_worker_with_other_libraries_trains_nothing(tmp_path):
+    trainers = Trainers({"trainer.py": TRAINER}, {"keras": "1.0"}, 1)
+    trainers.setup(SimpleNamespace(local_directory=tmp_path))
+    with pytest.raises(RuntimeError, match=r"a worker has keras .*; install 1.0"):
+        trainers.train("one")

@@ -1,0 +1,77 @@
+"""The parallel build itself, without Prefect."""
+
+import json
+
+import pytest
+
+
+def command(experiments=(), jobs=2):
+    request = json.dumps({"experiments": experiments, "jobs": jobs})
+    return "python", "-m", "tensorrail.orchestration.builder", request
+
+
+def build(toy, **request):
+    """Each stage's last event, as (kind, text)."""
+    events = map(json.loads, toy.run(*command(**request)).splitlines())
+    return {stage: (kind, text) for kind, stage, text, _ in events}
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_the_lock_file_has_the_bytes_that_dvc_repro_writes(make_toy, jobs):
+    ours, theirs = make_toy(), make_toy()
+    for name in ("second", "third"):
+        build(ours, jobs=jobs)
+        theirs.run("dvc", "repro")
+        assert (ours / "dvc.lock").read_text() == (theirs / "dvc.lock").read_text()
+        for toy in (ours, theirs):
+            toy.edit(
+                "params.yaml",
+                "experiments:",
+                f"experiments:\n  {name}: {{dataset: sales, train: {{steps: 5}}}}",
+            )
+            toy.edit("data/raw/sales.csv", "x,y\n", "x,y\n9,9\n")
+    assert (ours / "data/raw/sales.csv.dvc").read_text() == (theirs / "data/raw/sales.csv.dvc").read_text()
+
+
+def test_only_stale_stages_of_the_named_experiments_run(toy):
+    build(toy, experiments=["small"])
+    assert toy.started() == ["ingest@sales", "train@small", "evaluate@small"]
+    assert build(toy)["train@small"][0] == "cached"
+    assert toy.started()[3:] == ["train@large", "evaluate@large"]
+
+
+def test_an_earlier_setting_comes_back_from_the_run_cache(toy):
+    for old, new in (("steps: 1", "steps: 1"), ("steps: 1", "steps: 7"), ("steps: 7", "steps: 1")):
+        toy.edit("params.yaml", old, new)
+        endings = build(toy, experiments=["small"])
+    assert endings["train@small"][0] == "cached"
+    assert toy.started().count("train@small") == 2
+    assert "up to date" in toy.run("dvc", "status", "evaluate@small", "train@small")
+
+
+def test_the_stage_that_took_longest_starts_first(toy):
+    (toy / ".tensorrail").mkdir()
+    (toy / ".tensorrail/durations.json").write_text('{"train@large": 60, "train@small": 5}')
+    build(toy, jobs=1)
+    assert toy.started()[1] == "train@large"
+    assert json.loads((toy / ".tensorrail/durations.json").read_text()).keys() >= set(toy.started())
+
+
+def test_a_failed_download_is_tried_again_and_other_failures_are_not(toy):
+    (toy / "control/ingest@sales.once").write_text("error: download of the data was cut off\n")
+    (toy / "control/train@small.once").write_text("Traceback:\nMemoryError\n")
+    endings = build(toy)
+    assert toy.started().count("ingest@sales") == 2
+    assert endings["train@small"] == ("failed", "exited with 1 after: MemoryError")
+    assert (endings["evaluate@small"][0], endings["evaluate@large"][0]) == ("skipped", "done")
+
+
+def test_it_waits_for_a_dvc_repro_that_began_first(toy):
+    (toy / "control/train@small.hold").touch()
+    with toy.background("dvc", "repro") as dvc:
+        toy.wait_until(lambda: "train@small" in toy.started())
+        with toy.background(*command()) as builder:
+            toy.wait_until(lambda: "Waiting" in builder.output())
+            (toy / "control/train@small.hold").unlink()
+            assert (dvc.wait(), builder.wait()) == (0, 0)
+    assert len(toy.started()) == len(set(toy.started())) == 5
