@@ -3,6 +3,17 @@
 # Each command repeats its settings. A stage reads them from params.yaml, but DVC records params only
 # after the stage ends: the copy in the command keeps it stale if they were edited while it ran.
 stages:
+  # Notes which files of custom/ each block uses, so that an edit there rebuilds those blocks alone.
+  custom_code:
+    cmd: python -m tensorrail.custom.stamps
+    params:
+      - datasets
+      - experiments
+    deps:
+      - custom
+    outs:
+      - data/stamps
+
   ingest:
     foreach: ${datasets}
     do:
@@ -11,8 +22,8 @@ stages:
         - datasets.${key}.source
       deps:
         - ${item.source.path}
+        - data/stamps/datasets/${key}
         - stages/ingest.py
-        - tensorrail
       outs:
         - data/ingested/${key}
 
@@ -26,7 +37,6 @@ stages:
       deps:
         - data/ingested/${key}
         - stages/normalize.py
-        - tensorrail
       outs:
         - data/normalized/${key}
 
@@ -40,7 +50,6 @@ stages:
       deps:
         - data/normalized/${item.dataset}
         - stages/window.py
-        - tensorrail
       outs:
         - data/windows/${key}
 
@@ -55,8 +64,8 @@ stages:
       deps:
         - data/normalized/${item.dataset}
         - data/windows/${key}
+        - data/stamps/experiments/${key}
         - stages/train.py
-        - tensorrail
       outs:
         - models/${key}
 
@@ -72,7 +81,6 @@ stages:
         - data/windows/${key}
         - models/${key}
         - stages/evaluate.py
-        - tensorrail
       outs:
         - reports/${key}/forecast.csv
         - reports/${key}/tables

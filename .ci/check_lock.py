@@ -11,8 +11,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from dvc.utils.serialize import load_yaml
 
 from tensorrail.orchestration.graph import open_repo, private_locks, stage_graph, stale_stages
+from tensorrail.orchestration.programs import ROOT
 from tensorrail.workspace.paths import REPORTS
-from tensorrail.workspace.root import ROOT
 
 
 def find_faults() -> list[str]:

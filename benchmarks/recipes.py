@@ -8,11 +8,11 @@ from argparse import ArgumentParser
 
 from tensorrail.data.sources.load import load_source
 from tensorrail.models.learning import learn
-from tensorrail.settings.params import load_params
+from tensorrail.orchestration.programs import PARAMS
+from tensorrail.settings.experiment import load_params
 from tensorrail.tasks.cases import list_cases
 from tensorrail.tasks.preparation import prepare
 from tensorrail.tasks.scoring import judge
-from tensorrail.workspace.root import PARAMS
 
 
 def main() -> None:

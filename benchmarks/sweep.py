@@ -19,8 +19,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.workspace import fresh_copy, measure
+from tensorrail.orchestration.programs import PARAMS
 from tensorrail.settings.params import read_params
-from tensorrail.workspace.root import PARAMS
 
 NAME = "sine_lstm"
 

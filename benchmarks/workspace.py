@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tensorrail.orchestration.programs import ROOT, environment
 from tensorrail.settings.editing import edit_yaml
-from tensorrail.workspace.root import ROOT, environment
 
 # A child starts with its parent's peak memory, so commands are started from this small process.
 TIMER = """

@@ -13,6 +13,7 @@ from tensorrail.errors import UserError
 from tensorrail.orchestration.build import sole_run
 from tensorrail.orchestration.flows.artifacts import publish_markdown, publish_plots
 from tensorrail.orchestration.flows.trials import run_trials
+from tensorrail.orchestration.programs import ROOT
 from tensorrail.orchestration.sweeps.cluster import open_cluster
 from tensorrail.orchestration.sweeps.plan import plan_sweep
 from tensorrail.orchestration.sweeps.plot import plot_sweep
@@ -20,7 +21,6 @@ from tensorrail.orchestration.sweeps.ranking import Ranking
 from tensorrail.orchestration.sweeps.sweep import Sweep, open_sweep
 from tensorrail.orchestration.sweeps.winner import apply_winner
 from tensorrail.workspace import paths
-from tensorrail.workspace.root import ROOT
 
 
 @flow(name="sweep")

@@ -2,12 +2,13 @@
 
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.data.storage.windows import Windows
+from tensorrail.settings.experiment import parse_experiment
 from tensorrail.workspace import paths
-from tensorrail.workspace.stage import Run, run_stage
+from tensorrail.workspace.stage import StageRun, run_stage
 
 
-def evaluate(run: Run) -> None:
-    experiment = run.experiment("evaluate")
+def evaluate(run: StageRun) -> None:
+    experiment = parse_experiment(run.settings("experiments", "dataset", "evaluate"), run.name)
     dataset = Dataset.load(run.input(paths.NORMALIZED / experiment.dataset))
     windows = Windows.load(run.input(paths.WINDOWS / run.name))
 

@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from tensorrail.data.sources.load import load_source
+from tensorrail.settings.params import parse_dataset
 from tensorrail.workspace import paths
-from tensorrail.workspace.stage import Run, run_stage
+from tensorrail.workspace.stage import StageRun, run_stage
 
 
-def ingest(run: Run) -> None:
-    source = run.dataset("source").source
+def ingest(run: StageRun) -> None:
+    source = parse_dataset(run.settings("datasets", "source"), run.name).source
     run.input(Path(source.path))
     dataset = load_source(source, note=lambda line: print(f"{run.name}: {line}"))
     dataset.save(run.output(paths.INGESTED / run.name))

@@ -1,13 +1,14 @@
 """Stage: split the rows, then fit the scalers on the training rows alone."""
 
 from tensorrail.data.storage.dataset import Dataset
+from tensorrail.settings.params import parse_dataset
 from tensorrail.tasks.preparation import prepare
 from tensorrail.workspace import paths
-from tensorrail.workspace.stage import Run, run_stage
+from tensorrail.workspace.stage import StageRun, run_stage
 
 
-def normalize(run: Run) -> None:
-    settings = run.dataset("split", "normalize")
+def normalize(run: StageRun) -> None:
+    settings = parse_dataset(run.settings("datasets", "split", "normalize"), run.name)
     dataset = Dataset.load(run.input(paths.INGESTED / run.name))
     prepare(dataset, settings.split, settings.normalize).save(run.output(paths.NORMALIZED / run.name))
 

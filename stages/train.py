@@ -6,12 +6,13 @@ from pathlib import Path
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.data.storage.windows import Windows
 from tensorrail.models.suitability import check_suits
+from tensorrail.settings.experiment import parse_experiment
 from tensorrail.workspace import paths
-from tensorrail.workspace.stage import Run, run_stage
+from tensorrail.workspace.stage import StageRun, run_stage
 
 
-def train(run: Run) -> None:
-    experiment = run.experiment("model", "train")
+def train(run: StageRun) -> None:
+    experiment = parse_experiment(run.settings("experiments", "dataset", "model", "train"), run.name)
     dataset = Dataset.load(run.input(paths.NORMALIZED / experiment.dataset))
     windows = Windows.load(run.input(paths.WINDOWS / run.name))
     check_suits(dataset.meaning, windows.plan.window, experiment.model, experiment.train)

@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The errors that users see."""
 
 
 class UserError(Exception):
@@ -6,3 +6,11 @@ class UserError(Exception):
 
     The message names the key or column, what was found and what to do.
     """
+
+    exit_status = 1
+
+
+class DownloadError(UserError):
+    """A server failed or sent something else than the data. Another try may succeed."""
+
+    exit_status = 75  # EX_TEMPFAIL of sysexits.h.

@@ -7,20 +7,24 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import settings
 from ruamel.yaml import YAML
 
-from tensorrail.data.sources.columns import series_dataset
-from tensorrail.settings.dataset import Normalize, Split
-from tensorrail.settings.experiment import Experiment
-from tensorrail.tasks.cases import list_cases
-from tensorrail.tasks.preparation import prepare
+from tensorrail import process
 
+process.claim()
 ROOT = Path(__file__).resolve().parents[1]
-COPIED = ("stages", "pipelines", "dvc.yaml", "prefect.yaml", "prefect.toml", ".gitignore", ".dvcignore")
+COPIED = (
+    "stages",
+    "custom",
+    "pipelines",
+    "dvc.yaml",
+    "prefect.yaml",
+    "prefect.toml",
+    ".gitignore",
+    ".dvcignore",
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -121,29 +125,3 @@ def _built_once(new_workspace):
 def built(_built_once, tmp_path):
     """The two small experiments, built and committed. A copy, so a test may change it."""
     return _built_once.copy(tmp_path / "built")
-
-
-@pytest.fixture(scope="session")
-def daily():
-    """Makes a daily series from its values, and from more columns."""
-
-    def make(values, **features):
-        days = pd.date_range("2020-01-01", periods=len(values)).to_numpy()
-        return series_dataset({"y": np.asarray(values, float), **features}, days, time="day")
-
-    return make
-
-
-@pytest.fixture(scope="session")
-def trained():
-    """Runs normalize, window and train on an ingested dataset. Gives the model, dataset and windows."""
-
-    def run(dataset, model, train, window=None, split=None, method="standard"):
-        from tensorrail.models.learning import learn
-
-        experiment = Experiment(dataset="data", window=window or {}, model=model, train=train, evaluate={})
-        dataset = prepare(dataset, Split(**split or {}), Normalize(method=method))
-        windows = list_cases(dataset, experiment.window)
-        return learn(dataset, windows, experiment.model, experiment.train), dataset, windows
-
-    return run

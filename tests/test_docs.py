@@ -7,7 +7,8 @@ import pytest
 from ruamel.yaml import YAML
 
 from tensorrail.settings import reference
-from tensorrail.settings.params import load_params, parse_experiment, read_params
+from tensorrail.settings.experiment import load_params, parse_experiment
+from tensorrail.settings.params import read_params
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

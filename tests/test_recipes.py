@@ -7,7 +7,7 @@ import pytest
 
 from tensorrail.data.sources.load import load_source
 from tensorrail.models.learning import learn
-from tensorrail.settings.params import load_params
+from tensorrail.settings.experiment import load_params
 from tensorrail.tasks.cases import list_cases
 from tensorrail.tasks.preparation import prepare
 from tensorrail.tasks.scoring import judge

@@ -6,11 +6,13 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 
+from tensorrail import process
 from tensorrail.cli import commands
 from tensorrail.errors import UserError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    process.claim()
     parser = argparse.ArgumentParser(
         prog="tensorrail",
         description="Train, version and score TensorFlow models.",

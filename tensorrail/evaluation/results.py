@@ -9,9 +9,9 @@ from rich.console import Console
 from rich.table import Table
 
 from tensorrail.errors import UserError
+from tensorrail.orchestration.programs import PARAMS, ROOT
 from tensorrail.settings.params import read_params
 from tensorrail.workspace import paths
-from tensorrail.workspace.root import PARAMS, ROOT
 
 HEADINGS = ("Experiment", "Metric", "Test", "Baseline", "Naive rule", "Beats it")
 

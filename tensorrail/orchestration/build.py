@@ -12,10 +12,10 @@ from filelock import FileLock, Timeout
 
 from tensorrail.errors import UserError
 from tensorrail.orchestration.events import ENDINGS, LAST_STAGE, Event
+from tensorrail.orchestration.programs import PARAMS, ROOT, STATE, environment
 from tensorrail.orchestration.tether import tethered
 from tensorrail.settings.params import read_params
 from tensorrail.settings.section import suggest
-from tensorrail.workspace.root import PARAMS, ROOT, STATE, environment
 
 
 class Build:

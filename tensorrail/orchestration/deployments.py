@@ -16,9 +16,9 @@ from prefect.exceptions import ObjectAlreadyExists
 from prefect.states import Crashed
 from prefect.workers.process import ProcessWorker
 
+from tensorrail.orchestration.programs import ROOT, call, environment
 from tensorrail.orchestration.server import HOME, kept
 from tensorrail.orchestration.tether import tethered
-from tensorrail.workspace.root import ROOT, call, environment
 
 
 @contextmanager

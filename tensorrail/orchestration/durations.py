@@ -7,8 +7,8 @@ from pathlib import Path
 
 from dvc.stage import Stage
 
-from tensorrail.settings.editing import write_whole
-from tensorrail.workspace.root import STATE
+from tensorrail.files import write_whole
+from tensorrail.orchestration.programs import STATE
 
 FILE = STATE / "durations.json"
 BYTES_A_SECOND = 1e6

@@ -20,7 +20,7 @@ from dvc.utils.serialize import LOADERS, parse_yaml
 
 from tensorrail.errors import UserError
 from tensorrail.orchestration.events import LAST_STAGE
-from tensorrail.workspace.root import ROOT
+from tensorrail.orchestration.programs import ROOT
 
 _parse_once = functools.lru_cache(parse_yaml)
 

@@ -18,7 +18,7 @@ from dvc.stage.exceptions import StageCmdFailedError
 from dvc.stage.serialize import to_single_stage_lockfile
 
 from tensorrail.orchestration.graph import describe, private_locks
-from tensorrail.workspace.root import STATE
+from tensorrail.orchestration.programs import STATE
 
 LOGS = STATE / "logs"
 RETRY_DELAYS_SECONDS = (1, 4)

@@ -9,7 +9,7 @@ from typing import Any
 
 from dvc.utils.serialize import dumps_yaml, load_yaml
 
-from tensorrail.workspace.root import ROOT, STATE
+from tensorrail.orchestration.programs import ROOT, STATE
 
 FILE = ROOT / "dvc.lock"
 

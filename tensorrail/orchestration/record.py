@@ -15,7 +15,7 @@ from dvc.repo.experiments.refs import ExpRefInfo
 
 from tensorrail.errors import UserError
 from tensorrail.orchestration.graph import open_repo
-from tensorrail.workspace.root import ROOT
+from tensorrail.orchestration.programs import ROOT
 
 PREFIX = "scheduled-"
 # An unattended machine may have no git identity.

@@ -9,9 +9,10 @@ from pathlib import Path
 from tensorrail.data.sources.download import download
 from tensorrail.errors import UserError
 from tensorrail.orchestration.graph import locked_repo, private_locks, require_saved
+from tensorrail.orchestration.programs import PARAMS, ROOT, STATE
 from tensorrail.settings.dataset import SeriesSource, TableSource
-from tensorrail.settings.params import parse_dataset, parse_experiment, read_params
-from tensorrail.workspace.root import PARAMS, ROOT, STATE
+from tensorrail.settings.experiment import parse_experiment
+from tensorrail.settings.params import parse_dataset, read_params
 
 FileSource = TableSource | SeriesSource
 

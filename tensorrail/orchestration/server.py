@@ -15,8 +15,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tensorrail.errors import UserError
+from tensorrail.orchestration.programs import ROOT, STATE, environment
 from tensorrail.orchestration.tether import tethered
-from tensorrail.workspace.root import ROOT, STATE, environment
 
 HOME = STATE / "prefect"
 PASSWORD = HOME / "password"

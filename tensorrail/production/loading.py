@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tensorrail.errors import UserError
+from tensorrail.orchestration.programs import PARAMS, ROOT
 from tensorrail.settings.params import check_name, read_params
 from tensorrail.settings.reading import Reading
 from tensorrail.settings.section import suggest
 from tensorrail.workspace import paths
-from tensorrail.workspace.root import PARAMS, ROOT
 
 if TYPE_CHECKING:
     import pandas as pd

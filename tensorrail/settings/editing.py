@@ -10,7 +10,8 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from tensorrail.errors import UserError
-from tensorrail.workspace.root import PARAMS
+from tensorrail.files import write_whole
+from tensorrail.orchestration.programs import PARAMS
 
 LINE_WIDTH = 110
 
@@ -49,16 +50,6 @@ def without_block(text: str, group: str, name: str) -> str:
         heading = document.lc.key(group)[0]
         lines[heading] = lines[heading].replace(":", ": {}", 1)
     return "".join(lines)
-
-
-def write_whole(path: Path, text: str) -> None:
-    """A crash or a full disk leaves the old file."""
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        partial.write_text(text, encoding="utf-8")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _blocks(document: Any, group: str) -> Any:

@@ -2,7 +2,6 @@
 
 import difflib
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,26 +10,10 @@ from ruamel.yaml import YAML, YAMLError
 
 from tensorrail.errors import UserError
 from tensorrail.settings.dataset import DatasetSettings, Source
-from tensorrail.settings.experiment import Experiment
 from tensorrail.settings.section import Section, suggest
 
 GROUPS = ("datasets", "experiments")
 Block = TypeVar("Block", bound=Section)
-
-
-@dataclass(frozen=True)
-class Params:
-    datasets: dict[str, DatasetSettings]
-    experiments: dict[str, Experiment]
-
-
-def load_params(path: Path) -> Params:
-    """Every block, checked."""
-    params = read_params(path)
-    return Params(
-        datasets={name: parse_dataset(params, name) for name in params["datasets"]},
-        experiments={name: parse_experiment(params, name) for name in params["experiments"]},
-    )
 
 
 def read_params(path: Path) -> dict[str, Any]:
@@ -57,7 +40,7 @@ def check_name(name: object) -> None:
 
 
 def parse_dataset(params: dict[str, Any], name: str) -> DatasetSettings:
-    settings = _parse(DatasetSettings, params, "datasets", name)
+    settings = parse_block(DatasetSettings, params, "datasets", name)
     path = Path(settings.source.path)
     if path.is_absolute() or path.parts[:1] in [("..",), ("~",)]:
         raise UserError(
@@ -70,18 +53,10 @@ def parse_dataset(params: dict[str, Any], name: str) -> DatasetSettings:
 def parse_source(source: dict[str, Any]) -> Source:
     """A source on its own, which may be anywhere."""
     block = {"source": source, "split": {}, "normalize": {}}
-    return _parse(DatasetSettings, {"datasets": {"new": block}}, "datasets", "new").source
+    return parse_block(DatasetSettings, {"datasets": {"new": block}}, "datasets", "new").source
 
 
-def parse_experiment(params: dict[str, Any], name: str) -> Experiment:
-    experiment = _parse(Experiment, params, "experiments", name)
-    if experiment.dataset not in params["datasets"]:
-        hint = suggest(experiment.dataset, params["datasets"])
-        raise UserError(f"experiments.{name}.dataset: no dataset is named {experiment.dataset!r}; {hint}")
-    return experiment
-
-
-def _parse(kind: type[Block], params: dict[str, Any], group: str, name: str) -> Block:
+def parse_block(kind: type[Block], params: dict[str, Any], group: str, name: str) -> Block:
     if name not in params[group]:
         raise UserError(f"{group} has no block named {name!r}; {suggest(name, params[group])}")
     try:

@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from tensorrail.orchestration.programs import ROOT
 from tensorrail.settings import dataset, model
 from tensorrail.settings.experiment import Evaluate
 from tensorrail.settings.reading import Reading
 from tensorrail.settings.section import Section
 from tensorrail.settings.train import Train
 from tensorrail.settings.window import Window
-from tensorrail.workspace.root import ROOT
 
 PAGE = ROOT / "docs" / "settings.md"
 WORDS = {int: "whole number", float: "number", str: "text", bool: "true, false"}

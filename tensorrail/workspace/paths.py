@@ -3,6 +3,8 @@
 from pathlib import Path
 
 PARAMS = Path("params.yaml")
+CUSTOM = Path("custom")
+STAMPS = Path("data/stamps")
 INGESTED = Path("data/ingested")
 NORMALIZED = Path("data/normalized")
 WINDOWS = Path("data/windows")

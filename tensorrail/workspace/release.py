@@ -9,7 +9,7 @@ import shutil
 from importlib.metadata import version
 from pathlib import Path
 
-from tensorrail.workspace import git
+from tensorrail.workspace.git import STAND_IN, git
 from tensorrail.workspace.template import CODE, RULES, Files, read_files, workspace_files, write_files
 
 # Lists the code that a release wrote, so that an upgrade can tell it from the user's own.
@@ -31,7 +31,9 @@ def create(root: Path, template: Path, recipes: bool) -> None:
     files[RECORD] = _record(read_files(template, CODE))
     try:
         write_files(root, files)
-        git.start_repository(root, files, f"Start a workspace with tensorrail {version('tensorrail')}")
+        git(root, "init", "--initial-branch=main")
+        git(root, "add", "--force", "--", *files)
+        git(root, "commit", "--no-verify", "--no-gpg-sign", "-m", "Start a workspace", variables=STAND_IN)
     except BaseException:
         # Half a workspace would make the next try refuse the folder.
         for name in {".git", *(Path(name).parts[0] for name in files)}:
@@ -44,7 +46,7 @@ def upgrade(root: Path, template: Path) -> list[str]:
     """Replace the code in `root`, uncommitted. Returns the replaced files that the user had edited."""
     if not (root / RECORD).is_file():
         raise SystemExit(f"error: `tensorrail init` did not make {root}; update a clone with `git pull`")
-    if edits := git.uncommitted(root):
+    if edits := git(root, "diff", "--name-only", "HEAD").splitlines():
         raise SystemExit(f"error: {edits[0]} has uncommitted edits; commit or stash them, then upgrade")
     recorded, code = _read_record(root), read_files(template, CODE)
     known = recorded.keys() | code.keys()

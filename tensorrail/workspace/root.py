@@ -1,15 +1,11 @@
-"""Where this workspace is, and how to run git and DVC in it."""
+"""Find the workspace from the current folder."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 
 from tensorrail.errors import UserError
 
 
 def find_root() -> Path | None:
-    """The workspace that holds the current folder."""
     here = Path.cwd()
     for folder in (here, *here.parents):
         if all((folder / name).exists() for name in ("params.yaml", "dvc.yaml", "stages")):
@@ -17,19 +13,8 @@ def find_root() -> Path | None:
     return None
 
 
-ROOT = find_root() or Path.cwd()
-PARAMS = ROOT / "params.yaml"
-STATE = ROOT / ".tensorrail"
-
-
-def environment() -> dict[str, str]:
-    """This process's environment, with `python` and `dvc` meaning those installed beside tensorrail."""
-    return {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"}
-
-
-def call(*command: str) -> str:
-    """Run a command at the workspace's root and return its output."""
-    done = subprocess.run(command, cwd=ROOT, env=environment(), capture_output=True, text=True)
-    if done.returncode:
-        raise UserError(f"{' '.join(command[:2])}: {' '.join((done.stderr or done.stdout).split())}")
-    return done.stdout
+def root() -> Path:
+    """The workspace that holds the current folder. `paths` names the places in it."""
+    if (found := find_root()) is None:
+        raise UserError("this folder is not in a workspace; make one with `tensorrail init DIR`")
+    return found

@@ -11,15 +11,16 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import stages
+from tensorrail import process
+from tensorrail.custom.files import Files, used_files
+from tensorrail.custom.stamps import stamp
 from tensorrail.data.storage import checksums
 from tensorrail.errors import UserError
-from tensorrail.settings.dataset import DatasetSettings
-from tensorrail.settings.experiment import Experiment
-from tensorrail.settings.params import parse_dataset, parse_experiment, read_params
+from tensorrail.settings.params import read_params
 from tensorrail.workspace import paths
 
 
-class Run:
+class StageRun:
     """One run of one stage. It remembers what the stage read and holds back what it writes."""
 
     def __init__(self, stage: str, name: str) -> None:
@@ -31,15 +32,18 @@ class Run:
         self._staging = paths.STAGING / stage / name
         shutil.rmtree(self._staging, ignore_errors=True)
 
-    def dataset(self, *sections: str) -> DatasetSettings:
-        """The dataset's settings, of which the stage uses `sections`."""
-        self._keys += [("datasets", section) for section in sections]
-        return parse_dataset(self._params, self.name)
+    def settings(self, group: str, *sections: str) -> dict[str, Any]:
+        """All of params.yaml, unchecked. The stage uses `sections` of its block in `group`."""
+        self._keys += [(group, section) for section in sections]
+        return self._params
 
-    def experiment(self, *sections: str) -> Experiment:
-        """The experiment's settings, of which the stage uses `sections`."""
-        self._keys += [("experiments", section) for section in ("dataset", *sections)]
-        return parse_experiment(self._params, self.name)
+    def custom_files(self, group: str) -> Files:
+        """The user's files that the block names, which must be those that DVC has seen."""
+        files = used_files(Path.cwd(), self._params[group][self.name])
+        path = paths.STAMPS / group / self.name
+        if not path.is_file() or self.input(path).read_bytes() != stamp(files):
+            raise UserError("custom/ or its settings changed since the custom_code stage; run `dvc repro`")
+        return files
 
     def input(self, path: Path) -> Path:
         self._inputs[path] = _stamps(path)
@@ -78,11 +82,12 @@ class Run:
         return [params[group].get(self.name, {}).get(section) for group, section in self._keys]
 
 
-def run_stage(stage: str, work: Callable[[Run], None]) -> NoReturn:
+def run_stage(stage: str, work: Callable[[StageRun], None]) -> NoReturn:
     """Run `work` for the block named on the command line. Further arguments are for DVC alone."""
+    process.claim()
     name, status = sys.argv[1], 0
     try:
-        run = Run(stage, name)
+        run = StageRun(stage, name)
         try:
             work(run)
             run.finish()
@@ -90,7 +95,7 @@ def run_stage(stage: str, work: Callable[[Run], None]) -> NoReturn:
             run.clean()
     except (UserError, OSError) as error:
         print(f"error: {stage}@{name}: {error}", file=sys.stderr)
-        status = 1
+        status = getattr(error, "exit_status", 1)
     except KeyboardInterrupt:
         status = 130
     sys.stdout.flush()

@@ -15,6 +15,7 @@ from ruamel.yaml import YAML
 CODE = (
     "stages/**/*.py",
     "pipelines/**/*.py",
+    "custom/README.md",
     "dvc.yaml",
     "prefect.yaml",
     "prefect.toml",

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from tensorrail.errors import UserError
-from tensorrail.settings.params import check_name, load_params, parse_dataset, parse_experiment, read_params
+from tensorrail.settings.experiment import load_params, parse_experiment
+from tensorrail.settings.params import check_name, parse_dataset, read_params
 
 SHIPPED = Path(__file__).parents[2] / "params.yaml"
 

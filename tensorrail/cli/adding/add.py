@@ -8,22 +8,16 @@ from tensorrail.cli.adding.source import choose_source
 from tensorrail.cli.inspection.options import reading_from
 from tensorrail.data.sources.load import load_source
 from tensorrail.errors import UserError
+from tensorrail.files import write_whole
+from tensorrail.orchestration.programs import PARAMS
 from tensorrail.settings.dataset import FileSource, Split
-from tensorrail.settings.editing import edit_params, with_block, write_whole
-from tensorrail.settings.params import (
-    GROUPS,
-    check_name,
-    load_params,
-    parse_dataset,
-    parse_experiment,
-    parse_source,
-    read_params,
-)
+from tensorrail.settings.editing import edit_params, with_block
+from tensorrail.settings.experiment import load_params, parse_experiment
+from tensorrail.settings.params import GROUPS, check_name, parse_dataset, parse_source, read_params
 from tensorrail.settings.section import suggest
 from tensorrail.tasks import defaults
 from tensorrail.tasks.cases import list_cases
 from tensorrail.tasks.preparation import find_leaks, prepare, split_rows
-from tensorrail.workspace.root import PARAMS
 
 
 def add(arguments: Namespace) -> None:

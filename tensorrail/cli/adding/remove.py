@@ -3,12 +3,13 @@
 import shutil
 
 from tensorrail.errors import UserError
+from tensorrail.files import write_whole
 from tensorrail.orchestration.graph import locked_repo
-from tensorrail.settings.editing import edit_yaml, without_block, write_whole
+from tensorrail.orchestration.programs import PARAMS, ROOT
+from tensorrail.settings.editing import edit_yaml, without_block
 from tensorrail.settings.params import read_params
 from tensorrail.settings.section import suggest
 from tensorrail.workspace import paths
-from tensorrail.workspace.root import PARAMS, ROOT
 
 STAGES = {"datasets": ("ingest", "normalize"), "experiments": ("window", "train", "evaluate")}
 FOLDERS = {

@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 from tensorrail.data.sources.download import download
 from tensorrail.errors import UserError
 from tensorrail.orchestration.graph import locked_repo, private_locks, require_saved
-from tensorrail.workspace.root import ROOT, STATE, call
+from tensorrail.orchestration.programs import ROOT, STATE, call
 
 RAW = Path("data/raw")
 

@@ -17,9 +17,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from tensorrail.evaluation.results import print_results
     from tensorrail.orchestration.build import chosen_experiments, sole_run, start_build
+    from tensorrail.orchestration.programs import PARAMS
     from tensorrail.orchestration.progress import show_progress
-    from tensorrail.settings.params import parse_dataset, parse_experiment, read_params
-    from tensorrail.workspace.root import PARAMS
+    from tensorrail.settings.experiment import parse_experiment
+    from tensorrail.settings.params import parse_dataset, read_params
 
     if arguments.jobs is not None and arguments.jobs < 1:
         raise UserError(f"--jobs should be at least 1, found {arguments.jobs}")

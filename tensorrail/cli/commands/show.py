@@ -10,8 +10,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from tensorrail.evaluation.results import print_results
     from tensorrail.orchestration.graph import stale_experiments
-    from tensorrail.settings.params import load_params
-    from tensorrail.workspace.root import PARAMS
+    from tensorrail.orchestration.programs import PARAMS
+    from tensorrail.settings.experiment import load_params
 
     load_params(PARAMS)
     print_results(stale_experiments())

@@ -7,8 +7,8 @@ from prefect.states import Completed, Failed, State
 from tensorrail.evaluation.results import Score, markdown_results
 from tensorrail.orchestration.build import Build
 from tensorrail.orchestration.flows.artifacts import publish_markdown, publish_plots
+from tensorrail.orchestration.programs import ROOT
 from tensorrail.workspace import paths
-from tensorrail.workspace.root import ROOT
 
 
 def report(

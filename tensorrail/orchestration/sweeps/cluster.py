@@ -14,10 +14,10 @@ from distributed import Client, KilledWorker, get_worker
 from prefect_dask import DaskTaskRunner
 
 from tensorrail.errors import UserError
+from tensorrail.orchestration.programs import ROOT, STATE
 from tensorrail.orchestration.sweeps import worker
 from tensorrail.orchestration.sweeps.sweep import Sweep
 from tensorrail.orchestration.sweeps.trials import Outcome
-from tensorrail.workspace.root import ROOT, STATE
 
 HOST = "127.0.0.1"
 RETRIES = 2

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from tensorrail.settings.editing import write_whole
+from tensorrail.files import write_whole
 
 
 class Journal:

@@ -8,8 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from tensorrail.errors import UserError
+from tensorrail.orchestration.programs import ROOT
 from tensorrail.workspace import paths
-from tensorrail.workspace.root import ROOT
 
 MAX_BYTES = 3 * 2**29  # Sending takes about five times as much memory.
 LIBRARIES = ("tensorflow", "keras", "numpy")

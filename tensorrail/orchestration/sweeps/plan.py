@@ -9,10 +9,10 @@ from itertools import islice, product
 from typing import Any
 
 from tensorrail.errors import UserError
+from tensorrail.orchestration.programs import PARAMS
 from tensorrail.orchestration.sweeps.space import SECTIONS, Choices, Point, Range, Space, parse_space
-from tensorrail.settings.experiment import Experiment
-from tensorrail.settings.params import parse_dataset, parse_experiment, read_params
-from tensorrail.workspace.root import PARAMS
+from tensorrail.settings.experiment import Experiment, parse_experiment
+from tensorrail.settings.params import parse_dataset, read_params
 
 MAX_TRAININGS = 10_000
 SEED, HORIZON = "train.seed", "window.horizon"

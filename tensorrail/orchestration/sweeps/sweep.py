@@ -10,12 +10,12 @@ from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.models.suitability import check_suits
 from tensorrail.orchestration.build import sole_run
+from tensorrail.orchestration.programs import ROOT, STATE, call
 from tensorrail.orchestration.sweeps.journal import Journal
 from tensorrail.orchestration.sweeps.parcel import Parcel, pack
 from tensorrail.orchestration.sweeps.plan import Plan
 from tensorrail.tasks.cases import list_cases
 from tensorrail.workspace import paths
-from tensorrail.workspace.root import ROOT, STATE, call
 
 SWEEPS = STATE / "sweeps"
 

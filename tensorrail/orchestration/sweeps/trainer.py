@@ -13,6 +13,7 @@ import threading
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from tensorrail import process
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.evaluation.metrics import HIGHER_IS_BETTER
@@ -62,6 +63,7 @@ def _listen(requests: SimpleQueue[str]) -> None:
 
 
 def main() -> None:
+    process.claim()
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Whatever the stages print stays out of the answers.
     requests: SimpleQueue[str] = SimpleQueue()
