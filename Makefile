@@ -8,7 +8,9 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: all setup test test-ui test-wheel lint check-lock requirements
 
+# The lock is rewritten first, as the installed libraries may differ from those of the last commit.
 all: setup
+	@$(BIN)/python -m tensorrail.workspace.lock
 	$(BIN)/dvc repro
 	@$(BIN)/tensorrail show
 

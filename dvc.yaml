@@ -3,6 +3,20 @@
 # Each command repeats its settings. A stage reads them from params.yaml, but DVC records params only
 # after the stage ends: the copy in the command keeps it stale if they were edited while it ran.
 stages:
+  # In tensorrail's own checkout alone. It fingerprints the library, so that an edit there rebuilds the
+  # stages that can run it.
+  library:
+    cmd: python -m tensorrail.workspace.lock
+    deps:
+      - tensorrail
+      - stages
+      - pyproject.toml
+      - requirements.txt
+    outs:
+      - tensorrail.lock:
+          cache: false
+          persist: true
+
   # Notes which files of custom/ each block uses, so that an edit there rebuilds those blocks alone.
   custom_code:
     cmd: python -m tensorrail.custom.stamps
@@ -20,6 +34,8 @@ stages:
       cmd: python -m stages.ingest '${key}' ${item.source}
       params:
         - datasets.${key}.source
+        - tensorrail.lock:
+            - stages.ingest
       deps:
         - ${item.source.path}
         - data/stamps/datasets/${key}
@@ -34,6 +50,8 @@ stages:
       params:
         - datasets.${key}.split
         - datasets.${key}.normalize
+        - tensorrail.lock:
+            - stages.normalize
       deps:
         - data/ingested/${key}
         - stages/normalize.py
@@ -47,6 +65,8 @@ stages:
       params:
         - experiments.${key}.dataset
         - experiments.${key}.window
+        - tensorrail.lock:
+            - stages.window
       deps:
         - data/normalized/${item.dataset}
         - stages/window.py
@@ -61,6 +81,8 @@ stages:
         - experiments.${key}.dataset
         - experiments.${key}.model
         - experiments.${key}.train
+        - tensorrail.lock:
+            - stages.train
       deps:
         - data/normalized/${item.dataset}
         - data/windows/${key}
@@ -76,6 +98,8 @@ stages:
       params:
         - experiments.${key}.dataset
         - experiments.${key}.evaluate
+        - tensorrail.lock:
+            - stages.evaluate
       deps:
         - data/normalized/${item.dataset}
         - data/windows/${key}

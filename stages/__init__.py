@@ -1,4 +1,4 @@
-"""The five stages, and the subpackages that do their work."""
+"""The five stages. Each loads its inputs, calls the library and saves the result."""
 
 import time
 

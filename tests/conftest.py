@@ -12,19 +12,11 @@ from hypothesis import settings
 from ruamel.yaml import YAML
 
 from tensorrail import process
+from tensorrail.workspace.lock import write_lock
+from tensorrail.workspace.template import shipped_hashes, template_files, write_files
 
 process.claim()
 ROOT = Path(__file__).resolve().parents[1]
-COPIED = (
-    "stages",
-    "custom",
-    "pipelines",
-    "dvc.yaml",
-    "prefect.yaml",
-    "prefect.toml",
-    ".gitignore",
-    ".dvcignore",
-)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -53,28 +45,36 @@ experiments:
 
 
 class Workspace:
-    """The project's code in a new git and DVC repository, with everything committed on `main`."""
+    """A new git and DVC repository that runs this checkout's library, with everything committed on `main`."""
 
     def __init__(self, root, params=PARAMS):
         self.root = root
         self.environment = {
             **{key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"},
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PYTHONPATH": str(ROOT),
             **{f"GIT_{role}_NAME": "Test" for role in ("AUTHOR", "COMMITTER")},
             **{f"GIT_{role}_EMAIL": "test@example.com" for role in ("AUTHOR", "COMMITTER")},
         }
         if root.exists():
             return
-        (root / ".dvc").mkdir(parents=True)
-        for name in (*COPIED, ".dvc/config", ".dvc/.gitignore"):
-            (shutil.copytree if (ROOT / name).is_dir() else shutil.copy2)(ROOT / name, root / name)
-        (root / "params.yaml").write_text(params, encoding="utf-8")
+        files = template_files(ROOT, recipes=False) | {"params.yaml": params.encode()}
+        write_files(root, files)
+        write_lock(root, shipped_hashes(files))
         self.run("git", "init", "--initial-branch=main")
         self.commit()
 
     def copy(self, root):
         shutil.copytree(self.root, root)
         return Workspace(root)
+
+    def become_checkout(self):
+        """Take in a copy of the library, which the stages then import and a test may edit."""
+        shutil.copytree(ROOT / "tensorrail", self.root / "tensorrail")
+        for name in ("dvc.yaml", "pyproject.toml", "requirements.txt"):
+            shutil.copy(ROOT / name, self.root)
+        self.environment["PYTHONPATH"] = str(self.root)
+        self.run("dvc", "repro", "library")
 
     def run(self, *command, check=True):
         done = subprocess.run(

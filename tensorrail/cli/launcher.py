@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tensorrail.workspace import release
 from tensorrail.workspace.root import find_root
-from tensorrail.workspace.template import installed_root
+from tensorrail.workspace.installed import template_root as installed_root
 
 
 def main() -> int:

@@ -18,13 +18,15 @@ from tensorrail.data.storage import checksums
 from tensorrail.errors import UserError
 from tensorrail.settings.params import read_params
 from tensorrail.workspace import paths
+from tensorrail.workspace.lock import LOCK, read_lock, require_locked
 
 
 class StageRun:
     """One run of one stage. It remembers what the stage read and holds back what it writes."""
 
     def __init__(self, stage: str, name: str) -> None:
-        self.name = name
+        self.name, self._stage = name, stage
+        self._library = require_locked(Path.cwd(), stage)
         self._params = read_params(paths.PARAMS)
         self._keys: list[tuple[str, str]] = []
         self._inputs: dict[Path, list[tuple[Path, int, int]]] = {}
@@ -57,8 +59,10 @@ class StageRun:
 
     def fingerprint(self) -> str:
         """A hash of the settings, data and code read so far."""
-        digest = hashlib.sha256(json.dumps(self._settings(self._params), sort_keys=True).encode())
-        for path in [*_code(), *(path for stamps in self._inputs.values() for path, _, _ in stamps)]:
+        settings = json.dumps([self._library, self._settings(self._params)], sort_keys=True)
+        digest = hashlib.sha256(settings.encode())
+        script = Path("stages", f"{self._stage}.py")
+        for path in [script, *(path for stamps in self._inputs.values() for path, _, _ in stamps)]:
             digest.update(checksums.digest(path).encode())
         return digest.hexdigest()[:12]
 
@@ -68,6 +72,8 @@ class StageRun:
         edited += [path for path in _code() if stages.STARTED <= path.stat().st_ctime_ns <= time.time_ns()]
         if self._settings(read_params(paths.PARAMS)) != self._settings(self._params):
             edited.append(paths.PARAMS)
+        if read_lock(Path.cwd()).stages.get(self._stage) != self._library:
+            edited.append(Path(LOCK))
         if edited:
             raise UserError(f"{os.path.relpath(edited[0])} changed while this stage ran; run it again")
         for path in self._outputs:
