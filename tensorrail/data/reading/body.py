@@ -7,32 +7,32 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tensorrail.data.reading.cells import Cells, at_lines, counted, matches, quoted
-from tensorrail.data.reading.kinds import DATA, kind_of
-from tensorrail.data.reading.layout import Layout, Row, Shape
+from tensorrail.data.reading.footers import TOTAL, find_footer
+from tensorrail.data.reading.layout import Layout
 from tensorrail.errors import UserError
 
-TOTAL = (
-    r"(?i:(grand |sub-?)?totals?|totale|totaal|sum|summe|(ins)?gesamt|average|mean|итого|合计|总计|合計)"
-    r"([ :].*)?"
-)
 COMMENT = r"(# |##[^#]|// ).*"
 RULE = r"[-=_*+| ]{3,}"
-PROSE = r"[:：©]|^\W|\S \S+ \S+ \S|\d+ (rows|records)"
-FOOTER_ROWS = 100
 
 
-def tidy(cells: Cells, layout: Layout) -> None:
-    """Leave only rows of data, in columns that each have a name of their own."""
-    first = pc.utf8_trim_whitespace(cells.columns[0]).combine_chunks()
-    keep = np.ones(len(first), bool)
-    for noun, rows in _clutter(cells, first, layout).items():
-        if len(rows := rows[keep[rows]]):
+def tidy(cells: Cells, layout: Layout, may_be_empty: np.ndarray) -> None:
+    """Leave only rows of data, in columns that each have a name of their own.
+
+    `may_be_empty` marks the rows that count as data even with no values, if other data follows them.
+    """
+    clutter = _clutter(cells, layout)
+    keep = np.ones(len(cells.lines), bool)
+    keep[np.concatenate(list(clutter.values()))] = False
+    footer = find_footer(cells, np.flatnonzero(keep), layout.shape)
+    keep[footer] = False
+    empty = clutter["empty row"]
+    keep[empty[may_be_empty[empty] & (empty < np.flatnonzero(keep).max(initial=0))]] = True
+    for noun, rows in clutter.items():
+        if len(rows := rows[~keep[rows]]):
             cells.notes.append(f"Skipped {counted(len(rows), noun)} ({at_lines(cells.lines[rows])}).")
-            keep[rows] = False
-    if footer := _footer(cells, first, np.flatnonzero(keep), layout.shape):
-        start = quoted(" ".join(filter(None, _row(cells, footer[0]))))
+    if footer:
+        start = quoted(" ".join(filter(None, cells.row(footer[0]))))
         cells.notes.append(f"Skipped the footer ({at_lines(cells.lines[footer])}): {start}.")
-        keep[footer] = False
     if not keep.any():
         raise UserError("it has no rows of data; check the export")
     if not keep.all():
@@ -57,8 +57,9 @@ def unique_names(names: list[str], notes: list[str]) -> list[str]:
     return list(result)
 
 
-def _clutter(cells: Cells, first: pa.Array, layout: Layout) -> dict[str, np.ndarray]:
+def _clutter(cells: Cells, layout: Layout) -> dict[str, np.ndarray]:
     """The positions of rows that are no data wherever they stand. Their first cells give them away."""
+    first = pc.utf8_trim_whitespace(cells.columns[0]).combine_chunks()
     starts = [re.escape(row[0]) for row in layout.headers]
     odd = np.flatnonzero(matches(first, "|".join(["", COMMENT, RULE, TOTAL, "#.*", "\ufeff.*", *starts])))
     first = pc.utf8_ltrim(first.take(odd), "\ufeff")
@@ -69,43 +70,15 @@ def _clutter(cells: Cells, first: pa.Array, layout: Layout) -> dict[str, np.ndar
         pairs = zip([first, *rest], header, strict=False)
         repeated |= np.all([np.asarray(pc.equal(column, name)) for column, name in pairs], axis=0)
     typed = 0 in layout.shape.kinds
+    empty = alone & np.all([matches(column, "") for column in [first, *rest]], axis=0)
+    comment = matches(first, r"#[^A-Z\d].*" if rest else COMMENT) & (alone | typed & matches(first, COMMENT))
     return {
-        "empty row": odd[alone & matches(first, f"|{RULE}")],
-        "repeated header": odd[repeated],
-        "comment": odd[
-            matches(first, "#[^A-Z].*" if rest else COMMENT) & (alone | typed & matches(first, COMMENT))
-        ],
+        "empty row": odd[empty],
+        "ruled line": odd[alone & ~empty & matches(first, f"|{RULE}")],
+        "repeated header": odd[repeated & ~empty],
+        "comment": odd[comment & ~repeated],
         "total": odd[matches(first, TOTAL) & typed],
     }
-
-
-def _footer(cells: Cells, first: pa.Array, rows: np.ndarray, shape: Shape) -> list[int]:
-    footer: list[int] = []
-    for at in rows[:0:-1][:FOOTER_ROWS].tolist():
-        row = _row(cells, at)
-        label = next(filter(None, row), "")
-        once = not row[0] or pc.sum(pc.equal(first, label)).as_py() == 1
-        if not (once and _is_footer(row, label, shape)):
-            break
-        footer.insert(0, at)
-    return footer
-
-
-def _is_footer(row: Row, label: str, shape: Shape) -> bool:
-    if kind_of(label) in (*DATA, "missing") or len(row) == 1:
-        return False
-    fitting, strays = shape.votes(row)
-    if re.fullmatch(TOTAL, label):
-        return bool(shape.kinds) and (" " not in label or label.lower().startswith("grand") or not all(row))
-    if shape.kinds.get(0) == "time":
-        return not fitting or not shape.is_full(row) or label.endswith(":") or shape.is_labelled(row)
-    return not fitting and (
-        strays > 1 or (not shape.is_full(row) and (strays > 0 or bool(re.search(PROSE, label))))
-    )
-
-
-def _row(cells: Cells, at: int) -> Row:
-    return [column[at].as_py().strip() for column in cells.columns]
 
 
 def _name_columns(cells: Cells) -> None:

@@ -10,13 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from tensorrail.data.reading.body import TOTAL
 from tensorrail.data.reading.cells import Cells, check_size, matches
 from tensorrail.data.reading.columns import Converter, Role
 from tensorrail.data.reading.files import is_plain_text, read_cells
+from tensorrail.data.reading.footers import TOTAL
 from tensorrail.data.reading.marks import NUMBER_MARKS
 from tensorrail.data.reading.numbers import plain_numbers
 from tensorrail.data.reading.times import ISO, iso_times
@@ -27,17 +28,24 @@ LARGE_BYTES = 8_000_000
 Needs = Callable[[Cells], Mapping[int, Role]]
 
 
-def read_needed(path: Path, reading: Reading, hint: Reading | None, needs: Needs) -> Cells:
+def read_needed(
+    source: Path | pd.DataFrame, reading: Reading, hint: Reading | None, needs: Needs, every_row: bool = False
+) -> Cells:
     """Cells in which the columns that `needs` gives are whole. Others may hold only their first rows."""
-    size = path.stat().st_size
-    check_size(size)
-    if size >= LARGE_BYTES and reading.encoding.lower().startswith(("utf-8", "utf8")) and is_plain_text(path):
+    if isinstance(source, Path) and _is_large_utf8(source, reading):
         with suppress(UserError, pa.ArrowInvalid):
-            head = read_cells(path, reading, head_only=True)
+            head = read_cells(source, reading, head_only=True, every_row=every_row)
             # The first column gives away rows that are not data.
-            if cells := _read_regular(path, Converter(head, reading, hint), {0: "spare", **needs(head)}):
+            if cells := _read_regular(source, Converter(head, reading, hint), {0: "spare", **needs(head)}):
                 return cells
-    return read_cells(path, reading)
+    return read_cells(source, reading, every_row=every_row)
+
+
+def _is_large_utf8(path: Path, reading: Reading) -> bool:
+    check_size(size := path.stat().st_size)
+    return (
+        size >= LARGE_BYTES and reading.encoding.lower().startswith(("utf-8", "utf8")) and is_plain_text(path)
+    )
 
 
 def _read_regular(path: Path, converter: Converter, roles: Mapping[int, Role]) -> Cells | None:
@@ -102,7 +110,8 @@ def _all_data(columns: Mapping[int, pa.ChunkedArray]) -> bool:
     first = columns[0]
     if first.type != pa.string():
         return not first.null_count
-    typed = any(column.type != pa.string() for column in columns.values())
+    # A footnote has no number or time.
+    typed = any(column.type != pa.string() and column[-1].is_valid for column in columns.values())
     return typed and not matches(first, rf"\s*(#.*|{TOTAL})?\s*").any()
 
 

@@ -1,6 +1,6 @@
 """A file's cells before they have types, and how messages point at them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -23,6 +23,9 @@ class Cells:
     points: set[int] = field(default_factory=set)  # Columns whose numbers we spelled ourselves.
     separator: str | None = None
     settled: dict[str, str] = field(default_factory=dict)  # What columns showed before they had types.
+
+    def row(self, position: int) -> list[str]:
+        return [column[position].as_py().strip() for column in self.columns]
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,17 @@ def sample(cells: pa.Array, size: int = 1000) -> pa.Array:
     """Cells that are not missing, from all over the column."""
     known = cells.drop_null() if cells.null_count else cells
     return known.take(np.linspace(0, len(known) - 1, size).astype(int)) if len(known) > size else known
+
+
+def spell_value(value: object) -> str:
+    """A value of any type as a CSV file would hold it."""
+    whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e18
+    return f"{value:z.0f}" if whole else str(value)
+
+
+def has_fractions(values: Iterable[object]) -> bool:
+    """Whether `spell_value` writes a decimal point for any of them."""
+    return any(isinstance(value, float) and value % 1 > 0 for value in values)
 
 
 def quoted(text: str) -> str:

@@ -24,8 +24,8 @@ from tensorrail.data.reading.writing import spell
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 
-# A `spare` column in doubt stays text. `verbatim` text keeps its slips of spelling, and a `key`,
-# which names a series, even keeps NA.
+# A `spare` column in doubt stays text. `verbatim` text keeps NA and its slips of spelling, and a `key`,
+# which names a series, even keeps what the setting `missing` lists.
 Role = Literal["any", "spare", "text", "verbatim", "key", "number", "time"]
 FLAG = "(?i:true|false|yes|no)"
 MEND = "mend it, or list it in `missing`"
@@ -39,6 +39,7 @@ class Converter:
         self.cells, self.reading = cells, reading
         self.conventions = Conventions(cells, reading, hint)
         self.notes: list[str] = []
+        self.units: dict[str, str] = {}
         self._marks = frozenset(map(str.strip, reading.missing))
 
     def convert(self, position: int, role: Role) -> Any:
@@ -60,7 +61,8 @@ class Converter:
         column = self._column(position)
         if column.cells.type != pa.string():
             column = replace(column, cells=spell(pd.Series(self._typed(column, "any"))).fill_null(""))
-        cells, notes = self._without(column, frozenset([""]) if role == "key" else TEXT_MARKS | self._marks)
+        marks = {"key": frozenset[str](), "verbatim": self._marks}.get(role, TEXT_MARKS | self._marks)
+        cells, notes = self._without(column, marks | {""})
         self.notes += notes
         if role not in ("key", "verbatim"):
             cells, remarks = one_spelling(cells)
@@ -79,7 +81,9 @@ class Converter:
         if column.cells.type == pa.float64():
             return self._finish(column.name, column.cells.to_numpy(zero_copy_only=False), role)
         if role == "number":
-            raise UserError(f"column {column.name!r} holds times; choose a column of numbers")
+            if (known := np.asarray(column.cells.is_valid())).any():
+                raise column.refusal(known, "is a time", "choose a column of numbers")
+            return np.full(len(known), np.nan)
         utc = column.cells.to_numpy(zero_copy_only=False)
         if not column.cells.type.tz:
             return utc
@@ -102,7 +106,7 @@ class Converter:
             values = time_of_day(column)
         elif plain_numbers(some) is not None:
             values = None if free and _are_codes(some) else self._numbers(column, role, points)
-        elif role == "number" and len(some) and matches(some, FLAG).all():
+        elif role == "number" and _are_flags(some):
             flags = pc.replace_substring_regex(cells, "(?i)^(true|yes)$", "1")
             flags = pc.replace_substring_regex(flags, "(?i)^(false|no)$", "0")
             values = self._numbers(replace(column, cells=flags), role, points)
@@ -118,12 +122,14 @@ class Converter:
 
     def _numbers(self, column: Column, role: Role, points: bool) -> np.ndarray | None:
         decimal, note = ("point", None) if points else self.conventions.decimal(column)
-        numbers, remarks = parse_numbers(column.cells, decimal)
+        numbers, unit, scaled = parse_numbers(column.cells, decimal)
         wrong = np.isnan(numbers) & np.asarray(column.cells.is_valid())
         if wrong.any():
             self._note(column.name, _judge_words(column, numbers, wrong, role, decimal))
             return None
-        self._note(column.name, note, *remarks)
+        self.units[column.name] = unit
+        self._note(column.name, note, unit and f"Took {unit!r} off the numbers.")
+        self._note(column.name, "Multiplied out scales such as K and M." * scaled)
         return self._finish(column.name, numbers, role)
 
     def _finish(self, name: str, numbers: np.ndarray, role: Role) -> np.ndarray:
@@ -195,6 +201,11 @@ def _judge_words(
         raise column.refusal(wrong, f"is not a number with a decimal {decimal}", "mend it, or set `decimal`")
     problem = "is not a time" if role == "time" else "is not a number" + " like the rest" * bool(len(good))
     raise column.refusal(wrong, problem, MEND if forced else MEND_OR_TEXT)
+
+
+def _are_flags(cells: pa.Array) -> bool:
+    """Among measurements, a `no` is a faulty cell and not 0."""
+    return bool(matches(cells, FLAG).any() and matches(cells, rf"{FLAG}|[01](\.0)?|\D*").all())
 
 
 def _are_codes(cells: pa.Array) -> bool:

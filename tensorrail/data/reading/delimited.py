@@ -25,13 +25,13 @@ BLOCK_BYTES = 1 << 22  # Also the longest row that is sure to be read.
 ENCODING_ADVICE = "set `encoding` to the one it was saved in, such as cp1252, gbk, shift_jis or utf-16"
 
 
-def read_delimited(path: Path, reading: Reading, packed: bool, head_only: bool) -> Cells:
+def read_delimited(path: Path, reading: Reading, packed: bool, head_only: bool, every_row: bool) -> Cells:
     data = _utf8(path, reading.encoding, packed, head_only)
     separator = find_separator(_head(data))
     data = _without_padding(data, separator)
     head = _head(data)
     rows, starts = split_rows(head, separator)
-    layout = find_layout(rows, starts, reading.header_row)
+    layout = find_layout(rows, starts, reading.header_row, every_row)
     if head_only:
         data = bytearray("".join(head[: starts[-1] - 1] if len(starts) > layout.body + 20 else head).encode())
     skipped = starts[layout.body] - 1
@@ -42,7 +42,7 @@ def read_delimited(path: Path, reading: Reading, packed: bool, head_only: bool) 
     columns, lengths = _merge(table, ragged, separator)
     cells = Cells(layout.names, columns, lines, layout.notes, layout.aliases, separator=separator)
     cells.notes.insert(0, f"Read as text, with {NAMES[separator]} between cells.")
-    tidy(cells, layout)
+    tidy(cells, layout, ~np.isin(lines, _blank_lines(data)) if every_row else np.zeros(len(lines), bool))
     if not head_only:
         _check_short_rows(
             cells, lengths if len(lines) == len(cells.lines) else lengths[np.isin(lines, cells.lines)]
@@ -136,6 +136,11 @@ def _row_lines(data: bytearray, offset: int, separator: str, rows: int, skipped:
         line = skipped + ends[-1] + 1
         raise UserError(f"line {line} has a quote that is not closed properly; close or remove it") from None
     return np.array(ends[:-1]) + 1
+
+
+def _blank_lines(data: bytearray) -> list[int]:
+    """Arrow reads these as it reads a row of separators alone."""
+    return [number for number, line in enumerate(io.BytesIO(data), 1) if not line.strip(b" \n")]
 
 
 def _merge(

@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import pandas as pd
+
 from tensorrail.data.reading.cells import Cells
 from tensorrail.data.reading.delimited import read_delimited
+from tensorrail.data.reading.frames import frame_cells
 from tensorrail.data.reading.parquet import read_parquet
 from tensorrail.data.reading.workbook import read_workbook
 from tensorrail.errors import UserError
@@ -16,14 +19,18 @@ from tensorrail.settings.reading import Reading
 ZIP, OLD_EXCEL, PARQUET, GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15", b"\x1f\x8b"
 
 
-def read_cells(path: Path, reading: Reading, head_only: bool = False) -> Cells:
-    """The format is told from the first bytes, since exports are often misnamed."""
-    start = _start(path)
+def read_cells(
+    source: Path | pd.DataFrame, reading: Reading, head_only: bool = False, every_row: bool = False
+) -> Cells:
+    """A file's format is told from its first bytes, since exports are often misnamed."""
+    if isinstance(source, pd.DataFrame):
+        return frame_cells(source, head_only)
+    start = _start(source)
     if start.startswith((ZIP, OLD_EXCEL)):
-        return read_workbook(path, reading)
+        return read_workbook(source, reading, every_row)
     if start.startswith(PARQUET):
-        return read_parquet(path, head_only)
-    return read_delimited(path, reading, start.startswith(GZIP), head_only)
+        return read_parquet(source, head_only)
+    return read_delimited(source, reading, start.startswith(GZIP), head_only, every_row)
 
 
 def is_plain_text(path: Path) -> bool:
@@ -31,8 +38,9 @@ def is_plain_text(path: Path) -> bool:
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
+def naming(source: Path | pd.DataFrame) -> Iterator[None]:
     """Make whatever is wrong with a file a UserError that starts with its path."""
+    path = "the data frame" if isinstance(source, pd.DataFrame) else source
     try:
         yield
     except UserError as error:

@@ -116,9 +116,7 @@ def _column(table: Table, cells: Cells, name: str) -> Column:
     reading = table.reading.model_copy(
         update={"missing": [mark for mark in table.reading.missing if mark != "0"]}
     )
-    return Column(
-        name, Converter(cells, reading, None).text(cells.names.index(name), "verbatim"), cells.lines
-    )
+    return Column(name, Converter(cells, reading, None).text(cells.names.index(name)), cells.lines)
 
 
 def _all_start(table: Table, time: str, unit: str) -> bool:

@@ -57,7 +57,7 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(rows: list[Row], lines: list[int], header_row: int | None) -> Layout:
+def find_layout(rows: list[Row], lines: list[int], header_row: int | None, every_row: bool) -> Layout:
     if not any(map(any, rows)):
         raise UserError("it is empty; give a file with a header and rows of data")
     check_size(columns=max(map(len, rows)))
@@ -76,10 +76,12 @@ def find_layout(rows: list[Row], lines: list[int], header_row: int | None) -> La
         ]
         return Layout([], body, shape, [], {}, notes)
     body = header + 1
-    while body < len(rows) and _is_further_header(rows[body], shape):
+    while body < len(rows) and _is_further_header(rows[body], rows[body + 1 :], shape):
         body += 1
     if body == len(rows):
         raise UserError(f"it has a header (line {lines[header]}) but no rows of data; check the export")
+    while every_row and not any(rows[body - 1]):
+        body -= 1
     below = [row for row in rows[header + 1 : body] if any(row)]
     names = _names(rows[header], below, rows[header - 1] if header else [])
     pairs = [pair for row in below for pair in zip(row, names, strict=False)]
@@ -185,13 +187,16 @@ def _has_numbers_as_names(rows: list[Row], data: list[int], shape: Shape) -> boo
     return (years and kind_of(row[0]) == "word") or (len(whole) > 2 and whole == list(range(len(whole))))
 
 
-def _is_further_header(row: Row, shape: Shape) -> bool:
+def _is_further_header(row: Row, below: list[Row], shape: Shape) -> bool:
     """Units or tickers. One word among a row's categories is more likely a faulty value."""
     if not any(row) or is_comment(row[0]) or shape.is_labelled(row):
         return True
     fitting, strays = shape.votes(row)
+    texts = [at for at, cell in enumerate(row) if cell and at not in shape.kinds]
+    if fitting or any(row[at] in other[at : at + 1] and other != row for at in texts for other in below):
+        return False
     bracketed = any(re.fullmatch(r"[\[(].*[\])]", cell) for cell in row)
-    return not fitting and (strays > 1 or (strays == 1 and (0 in shape.kinds or not row[0] or bracketed)))
+    return strays > 1 or (strays == 1 and (0 in shape.kinds or not row[0] or bracketed))
 
 
 def _names(header: Row, below: list[Row], above: Row) -> list[str]:

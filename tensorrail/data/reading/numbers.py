@@ -40,6 +40,12 @@ class Affixes(NamedTuple):
     unit: str
 
 
+class Numbers(NamedTuple):
+    values: np.ndarray  # NaN where a cell is missing or does not fit.
+    unit: str = ""  # The currency or unit that was taken off.
+    scaled: bool = False  # Whether any had a scale such as K.
+
+
 def parse_affixes(before: str, after: str) -> Affixes | None:
     """What the text on both sides of the digits means, if it belongs to a number."""
     if len(before + after) > 30:
@@ -80,15 +86,14 @@ def shown_decimal(cells: pa.Array) -> Decimal | Literal["either"] | None:
     return "either" if matches(digits, ".*[.,].*").any() else None
 
 
-def parse_numbers(cells: pa.Array, decimal: Decimal) -> tuple[np.ndarray, list[str]]:
-    """The numbers, NaN where a cell is missing or does not fit, and remarks on their signs and scales."""
+def parse_numbers(cells: pa.Array, decimal: Decimal) -> Numbers:
     if decimal == "point" and (plain := plain_numbers(cells)) is not None:
-        return plain, []
+        return Numbers(plain)
     cells = narrow(cells)
     values = _bare(cells, decimal)
     rest = np.flatnonzero(np.isnan(values) & np.asarray(cells.is_valid()))
     if not len(rest):
-        return values, []
+        return Numbers(values)
     parts = pc.extract_regex(cells.take(rest), AMOUNT)
     before, digits, after = parts.flatten()
     around = pc.binary_join_element_wise(before, after, "\n").fill_null("?\n").dictionary_encode()
@@ -101,11 +106,9 @@ def parse_numbers(cells: pa.Array, decimal: Decimal) -> tuple[np.ndarray, list[s
     values[rest] = signs[codes] * _bare(
         pc.binary_join_element_wise(digits, exponents.take(codes), ""), decimal
     )
-    labels = {label for one in found if one for label in (one.currency, one.unit) if label}
-    remarks = [f"Took {label!r} off the numbers." for label in sorted(labels)]
-    return values, remarks + ["Multiplied out scales such as K and M."] * any(
-        one and one.exponent for one in found
-    )
+    taken = [one for one in found if one]
+    labels = {one.currency for one in taken} | {one.unit for one in taken}
+    return Numbers(values, " ".join(sorted(labels - {""})), any(one.exponent for one in taken))
 
 
 def narrow(cells: pa.Array) -> pa.Array:

@@ -21,7 +21,7 @@ SUSPECTS = {0, -99, -99.9, -99.99, -999, -999.9, -9999, -99999, 999, 999.9, 9999
 
 
 def read_series(
-    path: Path,
+    source: Path | pd.DataFrame,
     reading: Reading,
     time: str,
     target: str,
@@ -36,8 +36,10 @@ def read_series(
     names = [*([group] if group else []), time, target, *features]
     roles: dict[str, Role] = dict.fromkeys(names, "number")
     roles |= {time: "time", group: "key"} if group else {time: "time"}
-    with naming(path):
-        cells = read_needed(path, reading, hint, lambda head: time_parts(head) | place(roles, head, reading))
+    with naming(source):
+        cells = read_needed(
+            source, reading, hint, lambda head: time_parts(head) | place(roles, head, reading)
+        )
         if len(place(roles, cells, reading)) < len(names):
             raise UserError(
                 f"`group`, `time`, `target` and `features` must be different columns, not {names}"

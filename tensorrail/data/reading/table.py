@@ -1,9 +1,9 @@
-"""Read a table file into typed columns."""
+"""Read a table file, or a frame, into typed columns."""
 
 import difflib
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -23,35 +23,43 @@ class Table:
     frame: pd.DataFrame  # Columns of float64, text or naive datetime64; the index is the line in the file.
     notes: list[str]  # Sentences on all that was skipped, dropped, merged or is suspicious.
     reading: Reading  # The settings, with `decimal` and `date_order` filled in where the file showed them.
+    units: dict[str, str] = field(default_factory=dict)  # What was taken off a column's numbers: kg, %, $.
 
 
 def read_table(
-    path: Path,
+    source: Path | pd.DataFrame,
     reading: Reading,
     columns: Sequence[str] | None = None,
     text: Sequence[str] = (),
     hint: Reading | None = None,
+    *,
+    numbers: Sequence[str] = (),
+    every_row: bool = False,
 ) -> Table:
-    """Read `columns`, or all of them, under the names given. Other columns are not judged.
+    """Read `columns`, or all of them, under the names given. Other columns are not checked.
 
-    Those in `text` stay text whatever they look like. `hint`, the reading of an earlier file, settles
-    what this one leaves open.
+    Those in `text` stay text whatever they look like, and those in `numbers` must be numbers. `hint`, the
+    reading of an earlier file, settles what this one leaves open. With `every_row`, a row without values
+    is kept if cases follow it, so that predictions line up with the file. A frame never loses a row.
     """
 
     def roles(cells: Cells) -> dict[str, Role]:
-        kept = {locate(name, cells) for name in text}
+        given: dict[int, Role] = {locate(name, cells): "text" for name in text}
+        given |= {locate(name, cells): "number" for name in numbers}
         names = cells.names if columns is None else columns
-        return {name: "text" if locate(name, cells) in kept else "any" for name in names}
+        return {name: given.get(locate(name, cells), "any") for name in names}
 
-    with naming(path):
-        cells = read_needed(path, reading, hint, lambda head: place(roles(head), head, reading))
+    with naming(source):
+        cells = read_needed(
+            source, reading, hint, lambda head: place(roles(head), head, reading, hint), every_row
+        )
         return to_table(cells, roles(cells), reading, hint)
 
 
-def header(path: Path, reading: Reading) -> list[str]:
-    """The names of the columns, from the start of the file."""
-    with naming(path):
-        return read_cells(path, reading, head_only=True).names
+def header(source: Path | pd.DataFrame, reading: Reading) -> list[str]:
+    """The names of the columns."""
+    with naming(source):
+        return read_cells(source, reading, head_only=True).names
 
 
 def find_column(name: str, names: Sequence[str]) -> str:
@@ -78,9 +86,11 @@ def locate(name: str, cells: Cells) -> int:
         return cells.names.index(meant)
 
 
-def place(roles: Mapping[str, Role], cells: Cells, reading: Reading) -> dict[int, Role]:
+def place(
+    roles: Mapping[str, Role], cells: Cells, reading: Reading, hint: Reading | None = None
+) -> dict[int, Role]:
     """The roles by position, with `text_columns` applied."""
-    texts = {_loose(name) for name in reading.text_columns}
+    texts = {_loose(name) for name in [*reading.text_columns, *(hint.text_columns if hint else [])]}
     placed = {locate(name, cells): role for name, role in roles.items()}
     return {
         at: "verbatim" if role in ("any", "spare", "text") and _loose(cells.names[at]) in texts else role
@@ -90,10 +100,11 @@ def place(roles: Mapping[str, Role], cells: Cells, reading: Reading) -> dict[int
 
 def to_table(cells: Cells, roles: Mapping[str, Role], reading: Reading, hint: Reading | None = None) -> Table:
     converter = Converter(cells, reading, hint)
-    converted = {at: converter.convert(at, role) for at, role in place(roles, cells, reading).items()}
+    converted = {at: converter.convert(at, role) for at, role in place(roles, cells, reading, hint).items()}
     columns = {name: converted[locate(name, cells)] for name in roles}
     frame = pd.DataFrame(columns, index=pd.Index(cells.lines, name="line"), copy=False)
-    return Table(frame, cells.notes + converter.notes, converter.conventions.settled())
+    units = {name: unit for name in roles if (unit := converter.units.get(cells.names[locate(name, cells)]))}
+    return Table(frame, cells.notes + converter.notes, converter.conventions.settled(), units)
 
 
 def _loose(name: str) -> str:

@@ -4,14 +4,13 @@ import re
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from tensorrail.data.reading.body import tidy
-from tensorrail.data.reading.cells import Cells, check_size
+from tensorrail.data.reading.cells import Cells, check_size, has_fractions, spell_value
 from tensorrail.data.reading.layout import HEAD_ROWS, find_layout
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
@@ -19,7 +18,7 @@ from tensorrail.settings.reading import Reading
 MOST_CELLS = 100_000_000
 
 
-def read_workbook(path: Path, reading: Reading) -> Cells:
+def read_workbook(path: Path, reading: Reading, every_row: bool) -> Cells:
     try:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
@@ -32,15 +31,13 @@ def read_workbook(path: Path, reading: Reading) -> Cells:
         ) from None
     values = sheet.to_python()
     lines = np.arange(len(values)) + (sheet.start or (0, 0))[0] + 1
-    head = [[_spell(value).strip() for value in row] for row in values[:HEAD_ROWS]]
-    layout = find_layout(head, lines[:HEAD_ROWS].tolist(), reading.header_row)
+    head = [[spell_value(value).strip() for value in row] for row in values[:HEAD_ROWS]]
+    layout = find_layout(head, lines[:HEAD_ROWS].tolist(), reading.header_row, every_row)
     body = list(zip(*values[layout.body :], strict=True))
-    columns = [pa.chunked_array([list(map(_spell, column))], pa.string()) for column in body]
-    points = {
-        at for at, column in enumerate(body) if any(type(value) is float and value % 1 for value in column)
-    }
+    columns = [pa.chunked_array([list(map(spell_value, column))], pa.string()) for column in body]
+    points = {at for at, column in enumerate(body) if has_fractions(column)}
     cells = Cells(layout.names, columns, lines[layout.body :], [note, *layout.notes], layout.aliases, points)
-    tidy(cells, layout)
+    tidy(cells, layout, np.full(len(cells.lines), every_row))
     return cells
 
 
@@ -73,10 +70,4 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> tuple[CalamineS
     others = ", ".join(repr(name) for name in names if name != chosen.name)
     return chosen, f"Read the sheet {chosen.name!r}" + (
         f", not {others}. `sheet` chooses." if others else "."
-    )
-
-
-def _spell(value: Any) -> str:
-    return (
-        str(int(value)) if type(value) is float and value.is_integer() and abs(value) < 1e18 else str(value)
     )
