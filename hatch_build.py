@@ -1,7 +1,7 @@
 """Put the workspace template into the wheel and the sdist, so that git holds no second copy of it."""
 
-import runpy
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,11 @@ class TemplateHook(BuildHookInterface):
         self._staging = Path(tempfile.mkdtemp())
         if version == "editable":
             return  # The checkout is the template.
-        template = runpy.run_path(str(Path(self.root, "tensorrail", "workspace", "template.py")))
-        files = template["workspace_files"](Path(self.root))
-        template["write_files"](self._staging, files)
+        sys.path.insert(0, self.root)
+        from tensorrail.workspace.template import template_files, write_files
+
+        files = template_files(Path(self.root))
+        write_files(self._staging, files)
         # An sdist is laid out like the checkout, and has some of these files already.
         folder = "tensorrail/template/" if self.target_name == "wheel" else ""
         included = build_data["force_include"]

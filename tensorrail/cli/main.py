@@ -9,23 +9,19 @@ from collections.abc import Sequence
 from tensorrail import process
 from tensorrail.cli import commands
 from tensorrail.errors import UserError
+from tensorrail.workspace import first_release, installed
+from tensorrail.workspace.root import root
+
+ANYWHERE = ("init", "inspect")
+BEFORE_AN_UPGRADE = ("export", "predict", "show")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     process.claim()
-    parser = argparse.ArgumentParser(
-        prog="tensorrail",
-        description="Train, version and score TensorFlow models.",
-        epilog="`tensorrail init DIR` makes a new workspace; `dvc repro` builds what changed.",
-    )
-    choices = parser.add_subparsers(required=True, metavar="COMMAND")
-    for found in pkgutil.iter_modules(commands.__path__):
-        module = importlib.import_module(f"{commands.__name__}.{found.name}")
-        command = choices.add_parser(found.name, help=module.__doc__, description=module.__doc__)
-        module.configure(command)
-        command.set_defaults(run=module.run)
-    arguments = parser.parse_args(argv)
+    arguments = _parser().parse_args((sys.argv[1:] if argv is None else argv) or ["--help"])
     try:
+        if arguments.command not in ANYWHERE:
+            _enter_workspace(arguments.command)
         arguments.run(arguments)
     except BrokenPipeError:
         return 141
@@ -35,3 +31,29 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tensorrail",
+        description="Train, version and score TensorFlow models.",
+        epilog="`tensorrail init DIR` makes a new workspace; `dvc repro` builds what changed.",
+    )
+    parser.add_argument("--version", action="version", version=f"tensorrail {installed.release()}")
+    choices = parser.add_subparsers(required=True, metavar="COMMAND")
+    for found in pkgutil.iter_modules(commands.__path__):
+        module = importlib.import_module(f"{commands.__name__}.{found.name}")
+        command = choices.add_parser(found.name, help=module.__doc__, description=module.__doc__)
+        module.configure(command)
+        command.set_defaults(run=module.run, command=found.name)
+    return parser
+
+
+def _enter_workspace(command: str) -> None:
+    workspace = root()
+    if first_release.needs_upgrade(workspace) and command not in BEFORE_AN_UPGRADE:
+        raise UserError(
+            f"this workspace is of tensorrail {first_release.RELEASE}, and {installed.release()} is "
+            "installed; run `tensorrail init --upgrade`"
+        )
+    sys.path.insert(0, str(workspace))  # For the flows in pipelines/.

@@ -27,3 +27,12 @@ def git(folder: Path, *arguments: str, variables: Mapping[str, str] = {}, feed: 
     if done.returncode:
         raise UserError(f"git: {' '.join(os.fsdecode(done.stderr or done.stdout).split())}")
     return os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def git_agrees(folder: Path, *arguments: str) -> bool:
+    """For the commands that answer by their exit status."""
+    try:
+        git(folder, *arguments)
+    except UserError:
+        return False
+    return True

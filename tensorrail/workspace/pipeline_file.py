@@ -4,6 +4,8 @@ import hashlib
 import json
 import re
 import textwrap
+from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
@@ -37,8 +39,24 @@ def without_stage(text: str, name: str, comment: bool = False) -> str:
     return "".join(lines[: above if comment else start] + lines[end:])
 
 
-def with_stage(text: str, name: str, source: str) -> str:
-    """`text` with the stage as `source` has it. Comments inside a stage that is replaced move above it."""
+def with_stages(text: str, names: Collection[str], source: str) -> str:
+    """`text` with the named stages as `source` has them, or without those that it lacks."""
+    new = read_stages(source)
+    wanted = {name: stage for name, stage in read_stages(text).items() if name not in names}
+    wanted |= {name: new[name] for name in names if name in new}
+    with suppress(UserError, YAMLError, KeyError, StopIteration):
+        for name in names:
+            text = _with_stage(text, name, source) if name in new else without_stage(text, name)
+        if read_stages(text) == wanted:
+            return text
+    raise UserError(
+        "the release's stages in dvc.yaml can't be replaced without changing yours; "
+        "write each stage as a plain block, with no anchor in the release's, then upgrade"
+    )
+
+
+def _with_stage(text: str, name: str, source: str) -> str:
+    """Comments inside a stage that is replaced move above it. A new stage comes first."""
     lines, stages = text.splitlines(keepends=True), YAML().load(text)["stages"]
     above, start, end = _span(source, name)
     new = source.splitlines(keepends=True)[start if name in stages else above : end]

@@ -5,12 +5,13 @@ from pathlib import Path
 from tensorrail.errors import UserError
 
 
+def is_workspace(folder: Path) -> bool:
+    return all((folder / name).exists() for name in ("params.yaml", "dvc.yaml", "stages"))
+
+
 def find_root() -> Path | None:
     here = Path.cwd()
-    for folder in (here, *here.parents):
-        if all((folder / name).exists() for name in ("params.yaml", "dvc.yaml", "stages")):
-            return folder
-    return None
+    return next(filter(is_workspace, (here, *here.parents)), None)
 
 
 def root() -> Path:
