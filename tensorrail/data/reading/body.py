@@ -8,22 +8,22 @@ import pyarrow.compute as pc
 
 from tensorrail.data.reading.cells import Cells, at_lines, counted, matches, quoted
 from tensorrail.data.reading.footers import TOTAL, find_footer
-from tensorrail.data.reading.layout import Layout
+from tensorrail.data.reading.header import Header
 from tensorrail.errors import UserError
 
 COMMENT = r"(# |##[^#]|// ).*"
 RULE = r"[-=_*+| ]{3,}"
 
 
-def tidy(cells: Cells, layout: Layout, may_be_empty: np.ndarray) -> None:
+def tidy(cells: Cells, header: Header, may_be_empty: np.ndarray) -> None:
     """Leave only rows of data, in columns that each have a name of their own.
 
     `may_be_empty` marks the rows that count as data even with no values, if other data follows them.
     """
-    clutter = _clutter(cells, layout)
+    clutter = _clutter(cells, header)
     keep = np.ones(len(cells.lines), bool)
     keep[np.concatenate(list(clutter.values()))] = False
-    footer = find_footer(cells, np.flatnonzero(keep), layout.shape)
+    footer = find_footer(cells, np.flatnonzero(keep), header.shape)
     keep[footer] = False
     empty = clutter["empty row"]
     keep[empty[may_be_empty[empty] & (empty < np.flatnonzero(keep).max(initial=0))]] = True
@@ -57,19 +57,19 @@ def unique_names(names: list[str], notes: list[str]) -> list[str]:
     return list(result)
 
 
-def _clutter(cells: Cells, layout: Layout) -> dict[str, np.ndarray]:
+def _clutter(cells: Cells, header: Header) -> dict[str, np.ndarray]:
     """The positions of rows that are no data wherever they stand. Their first cells give them away."""
     first = pc.utf8_trim_whitespace(cells.columns[0]).combine_chunks()
-    starts = [re.escape(row[0]) for row in layout.headers]
+    starts = [re.escape(row[0]) for row in header.rows]
     odd = np.flatnonzero(matches(first, "|".join(["", COMMENT, RULE, TOTAL, "#.*", "\ufeff.*", *starts])))
     first = pc.utf8_ltrim(first.take(odd), "\ufeff")
     rest = [pc.utf8_trim_whitespace(column.take(odd)) for column in cells.columns[1:]] if len(odd) else []
     alone = np.all([matches(column, f"|{RULE}") for column in rest], axis=0)
     repeated = np.zeros(len(odd), bool)
-    for header in layout.headers:
-        pairs = zip([first, *rest], header, strict=False)
+    for names in header.rows:
+        pairs = zip([first, *rest], names, strict=False)
         repeated |= np.all([np.asarray(pc.equal(column, name)) for column, name in pairs], axis=0)
-    typed = 0 in layout.shape.kinds
+    typed = 0 in header.shape.kinds
     empty = alone & np.all([matches(column, "") for column in [first, *rest]], axis=0)
     comment = matches(first, r"#[^A-Z\d].*" if rest else COMMENT) & (alone | typed & matches(first, COMMENT))
     return {

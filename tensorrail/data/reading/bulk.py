@@ -18,7 +18,7 @@ from tensorrail.data.reading.cells import Cells, check_size, matches
 from tensorrail.data.reading.columns import Converter, Role
 from tensorrail.data.reading.files import is_plain_text, read_cells
 from tensorrail.data.reading.footers import TOTAL
-from tensorrail.data.reading.marks import NUMBER_MARKS
+from tensorrail.data.reading.missing import MISSING_IN_NUMBERS
 from tensorrail.data.reading.numbers import plain_numbers
 from tensorrail.data.reading.times import ISO, iso_times
 from tensorrail.errors import UserError
@@ -60,7 +60,7 @@ def _read_regular(path: Path, converter: Converter, roles: Mapping[int, Role]) -
             pa.csv.ConvertOptions(
                 column_types=types,
                 include_columns=list(types),
-                null_values=list(NUMBER_MARKS),
+                null_values=list(MISSING_IN_NUMBERS),
                 decimal_point="," if comma else ".",
             ),
         )
@@ -88,9 +88,9 @@ def _type(converter: Converter, position: int, role: Role, comma: bool) -> pa.Da
         careful = converter.convert(position, role)
     except UserError:  # Rows further down may settle the doubt.
         return pa.string()
-    known = [cell for cell in converter.cells.columns[position].to_pylist() if cell not in NUMBER_MARKS]
-    marked_times = careful.dtype.kind == "M" and set(converter.reading.missing) - {"0"}
-    if not known or marked_times or careful.dtype.kind not in "fM":
+    known = [cell for cell in converter.cells.columns[position].to_pylist() if cell not in MISSING_IN_NUMBERS]
+    listed_times = careful.dtype.kind == "M" and set(converter.reading.missing) - {"0"}
+    if not known or listed_times or careful.dtype.kind not in "fM":
         return pa.string()
     if careful.dtype.kind == "M" and iso_times(pa.array(known)) is not None:
         return ISO

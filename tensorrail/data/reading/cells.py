@@ -29,7 +29,7 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnCells:
     name: str
     cells: pa.Array  # Null where missing.
     lines: np.ndarray

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tensorrail.data.reading.cells import Column
+from tensorrail.data.reading.cells import ColumnCells
 
 ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2}
 ZONES |= {"EET": 2, "EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
@@ -25,7 +25,7 @@ def parse_clocks(clock: pa.Array, fraction: pa.Array, zone: pa.Array) -> tuple[n
     return clocks, _each_once(zone, _offset)
 
 
-def time_of_day(column: Column) -> np.ndarray:
+def time_of_day(column: ColumnCells) -> np.ndarray:
     """For a column that holds clocks alone: 9:30, 09.30.00, 9:30 PM."""
     pattern = r"^(?P<clock>\d{1,2}:\d\d(?::\d\d)?)(?:[.,](?P<fraction>\d+))? *(?P<zone>.*)$"
     cells = pc.replace_substring_regex(column.cells, r"^(\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3")

@@ -10,14 +10,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tensorrail.data.reading.cells import Cells, Column, counted, matches, quoted, sample
+from tensorrail.data.reading.cells import Cells, ColumnCells, counted, matches, quoted, sample
 from tensorrail.data.reading.clocks import local_times, time_of_day
 from tensorrail.data.reading.conventions import Conventions
 from tensorrail.data.reading.counters import as_times
 from tensorrail.data.reading.dates import CLOCK, DOTTED_MONTH, FIRST_SHORT_YEAR
 from tensorrail.data.reading.kinds import TIME_NAME, kind_of
 from tensorrail.data.reading.labels import one_spelling
-from tensorrail.data.reading.marks import NUMBER_MARKS, TEXT_MARKS
+from tensorrail.data.reading.missing import MISSING_IN_NUMBERS, MISSING_IN_TEXT
 from tensorrail.data.reading.numbers import PATTERNS, Decimal, parse_numbers, plain_numbers, shown_decimal
 from tensorrail.data.reading.times import iso_times, parse_stamps, respelled, without_offset
 from tensorrail.data.reading.writing import spell
@@ -40,7 +40,7 @@ class Converter:
         self.conventions = Conventions(cells, reading, hint)
         self.notes: list[str] = []
         self.units: dict[str, str] = {}
-        self._marks = frozenset(map(str.strip, reading.missing))
+        self._missing = frozenset(map(str.strip, reading.missing))
 
     def convert(self, position: int, role: Role) -> Any:
         """The column as float64, datetime64 or pandas text."""
@@ -61,21 +61,23 @@ class Converter:
         column = self._column(position)
         if column.cells.type != pa.string():
             column = replace(column, cells=spell(pd.Series(self._typed(column, "any"))).fill_null(""))
-        marks = {"key": frozenset[str](), "verbatim": self._marks}.get(role, TEXT_MARKS | self._marks)
-        cells, notes = self._without(column, marks | {""})
+        missing = {"key": frozenset[str](), "verbatim": self._missing}.get(
+            role, MISSING_IN_TEXT | self._missing
+        )
+        cells, notes = self._without(column, missing | {""})
         self.notes += notes
         if role not in ("key", "verbatim"):
             cells, remarks = one_spelling(cells)
             self._note(column.name, *remarks)
         return cells
 
-    def _column(self, position: int) -> Column:
+    def _column(self, position: int) -> ColumnCells:
         pieces = self.cells.columns[position]
         cells = pieces.chunk(0) if pieces.num_chunks == 1 else pieces.combine_chunks()
         trimmed = pc.utf8_trim_whitespace(cells) if cells.type == pa.string() else cells
-        return Column(self.cells.names[position], trimmed, self.cells.lines)
+        return ColumnCells(self.cells.names[position], trimmed, self.cells.lines)
 
-    def _typed(self, column: Column, role: Role) -> np.ndarray:
+    def _typed(self, column: ColumnCells, role: Role) -> np.ndarray:
         if column.cells.null_count:
             self._note(column.name, f"{counted(column.cells.null_count, 'missing cell')}.")
         if column.cells.type == pa.float64():
@@ -92,11 +94,11 @@ class Converter:
         self._note(column.name, note)
         return times
 
-    def _values(self, column: Column, role: Role, points: bool) -> np.ndarray | None:
+    def _values(self, column: ColumnCells, role: Role, points: bool) -> np.ndarray | None:
         """Numbers or times; None for text."""
         # A counter may start at 0 even where a value of 0 means missing.
-        marks = self._marks - {"0"} if role == "time" else self._marks
-        cells, notes = self._without(column, NUMBER_MARKS | marks)
+        missing = self._missing - {"0"} if role == "time" else self._missing
+        cells, notes = self._without(column, MISSING_IN_NUMBERS | missing)
         column, some = replace(column, cells=cells), sample(cells, 200)
         free = role in ("any", "spare")
         dated = role == "time" or (free and TIME_NAME.search(column.name))
@@ -120,12 +122,12 @@ class Converter:
             self.notes += notes
         return values
 
-    def _numbers(self, column: Column, role: Role, points: bool) -> np.ndarray | None:
+    def _numbers(self, column: ColumnCells, role: Role, points: bool) -> np.ndarray | None:
         decimal, note = ("point", None) if points else self.conventions.decimal(column)
         numbers, unit, scaled = parse_numbers(column.cells, decimal)
         wrong = np.isnan(numbers) & np.asarray(column.cells.is_valid())
         if wrong.any():
-            self._note(column.name, _judge_words(column, numbers, wrong, role, decimal))
+            self._note(column.name, _check_words(column, numbers, wrong, role, decimal))
             return None
         self.units[column.name] = unit
         self._note(column.name, note, unit and f"Took {unit!r} off the numbers.")
@@ -134,7 +136,7 @@ class Converter:
 
     def _finish(self, name: str, numbers: np.ndarray, role: Role) -> np.ndarray:
         unusable = np.isinf(numbers)
-        if self._marks and role != "time":
+        if self._missing and role != "time":
             unusable |= np.isin(numbers, self._missing_numbers)
         if unusable.any():
             self._note(
@@ -146,7 +148,7 @@ class Converter:
             return found[0]
         return numbers
 
-    def _times(self, column: Column, free: bool) -> np.ndarray | None:
+    def _times(self, column: ColumnCells, free: bool) -> np.ndarray | None:
         cells, offset = without_offset(column.cells)
         if (times := iso_times(cells)) is not None:
             self._note(column.name, offset and f"Times are kept at their offset, {offset}.")
@@ -166,28 +168,28 @@ class Converter:
             )
         return times
 
-    def _without(self, column: Column, marks: frozenset[str]) -> tuple[pa.Array, list[str]]:
-        """The cells with nulls for the marks of missing values, and a note on the marks that were there."""
-        missing = pc.is_in(column.cells, pa.array(marks))
-        if not missing.true_count:
+    def _without(self, column: ColumnCells, missing: frozenset[str]) -> tuple[pa.Array, list[str]]:
+        """The cells with nulls for the values that mean missing, and a note on those that were there."""
+        absent = pc.is_in(column.cells, pa.array(missing))
+        if not absent.true_count:
             return column.cells, []
         found = ", ".join(
-            quoted(mark) if mark else "empty" for mark in column.cells.filter(missing).unique().to_pylist()
+            quoted(cell) if cell else "empty" for cell in column.cells.filter(absent).unique().to_pylist()
         )
-        note = f"Column {column.name!r}: {counted(missing.true_count, 'missing cell')} ({found})."
-        return pc.if_else(missing, None, column.cells), [note]
+        note = f"Column {column.name!r}: {counted(absent.true_count, 'missing cell')} ({found})."
+        return pc.if_else(absent, None, column.cells), [note]
 
     @cached_property
     def _missing_numbers(self) -> np.ndarray:
-        """So that a mark of -999 also finds -999.0."""
+        """So that -999 in `missing` also finds -999.0."""
         return parse_numbers(pa.array(self.reading.missing, pa.string()), "point")[0]
 
     def _note(self, name: str, *notes: str | None) -> None:
         self.notes += [f"Column {name!r}: {note[0].lower()}{note[1:]}" for note in notes if note]
 
 
-def _judge_words(
-    column: Column, numbers: np.ndarray, wrong: np.ndarray, role: Role, decimal: Decimal
+def _check_words(
+    column: ColumnCells, numbers: np.ndarray, wrong: np.ndarray, role: Role, decimal: Decimal
 ) -> str | None:
     """Refuse words among measurements. Among a few levels (1, 2, 3+) or codes they make it text: say so."""
     good, words = numbers[np.isfinite(numbers)], column.cells.filter(wrong)

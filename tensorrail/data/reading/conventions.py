@@ -8,9 +8,9 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tensorrail.data.reading.cells import Cells, Column, matches, sample
+from tensorrail.data.reading.cells import Cells, ColumnCells, matches, sample
 from tensorrail.data.reading.dates import DOTTED_MONTH, Order
-from tensorrail.data.reading.marks import NUMBER_MARKS
+from tensorrail.data.reading.missing import MISSING_IN_NUMBERS
 from tensorrail.data.reading.numbers import PATTERNS, Decimal, shown_decimal
 from tensorrail.data.reading.times import Stamps, parse_stamps
 from tensorrail.settings.reading import Reading
@@ -33,7 +33,7 @@ class Conventions:
             return "comma" in ([self.reading.decimal] if self.reading.decimal else self._file_decimals)
         return self.hint.decimal == "comma"
 
-    def decimal(self, column: Column) -> tuple[Decimal, str | None]:
+    def decimal(self, column: ColumnCells) -> tuple[Decimal, str | None]:
         """The mark, and a note if it had to be assumed."""
         if self.reading.decimal:
             return self.reading.decimal, None
@@ -56,7 +56,7 @@ class Conventions:
         note = f"Read {example!r} as from a file with decimal points. `decimal` overrides this."
         return "point", note if "," in example or separator == ";" else None
 
-    def order(self, column: Column, stamps: Stamps) -> Order:
+    def order(self, column: ColumnCells, stamps: Stamps) -> Order:
         if self.reading.date_order:
             return self.reading.date_order
         orders = stamps.orders()
@@ -93,5 +93,5 @@ class Conventions:
             for position, column in enumerate(self.cells.columns)
             if column.type == pa.string() and position not in self.cells.points
         ]
-        known = [cells.filter(pc.invert(pc.is_in(cells, pa.array(NUMBER_MARKS)))) for cells in texts]
+        known = [cells.filter(pc.invert(pc.is_in(cells, pa.array(MISSING_IN_NUMBERS)))) for cells in texts]
         return [cells for cells in known if len(cells)]

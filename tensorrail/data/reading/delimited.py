@@ -1,4 +1,4 @@
-"""Read CSV and its kin: Python judges the first lines, and Arrow parses the rest."""
+"""Read CSV and its kin: Python studies the first lines, and Arrow parses the rest."""
 
 import codecs
 import csv
@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from tensorrail.data.reading.body import tidy
 from tensorrail.data.reading.cells import Cells, at_lines, check_size, counted
-from tensorrail.data.reading.layout import HEAD_ROWS, find_layout
+from tensorrail.data.reading.header import HEAD_ROWS, find_header
 from tensorrail.data.reading.separators import NAMES, find_separator, split_rows
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
@@ -31,18 +31,18 @@ def read_delimited(path: Path, reading: Reading, packed: bool, head_only: bool, 
     data = _without_padding(data, separator)
     head = _head(data)
     rows, starts = split_rows(head, separator)
-    layout = find_layout(rows, starts, reading.header_row, every_row)
+    header = find_header(rows, starts, reading.header_row, every_row)
     if head_only:
-        data = bytearray("".join(head[: starts[-1] - 1] if len(starts) > layout.body + 20 else head).encode())
-    skipped = starts[layout.body] - 1
+        data = bytearray("".join(head[: starts[-1] - 1] if len(starts) > header.body + 20 else head).encode())
+    skipped = starts[header.body] - 1
     offset = sum(len(line.encode()) for line in head[:skipped])
-    width = Counter(len(row) for row in rows[layout.body :] if row).most_common(1)[0][0]
+    width = Counter(len(row) for row in rows[header.body :] if row).most_common(1)[0][0]
     table, ragged = _parse(pa.py_buffer(data).slice(offset), separator, width)
     lines = skipped + _row_lines(data, offset, separator, len(table) + len(ragged), skipped)
     columns, lengths = _merge(table, ragged, separator)
-    cells = Cells(layout.names, columns, lines, layout.notes, layout.aliases, separator=separator)
+    cells = Cells(header.names, columns, lines, header.notes, header.aliases, separator=separator)
     cells.notes.insert(0, f"Read as text, with {NAMES[separator]} between cells.")
-    tidy(cells, layout, ~np.isin(lines, _blank_lines(data)) if every_row else np.zeros(len(lines), bool))
+    tidy(cells, header, ~np.isin(lines, _blank_lines(data)) if every_row else np.zeros(len(lines), bool))
     if not head_only:
         _check_short_rows(
             cells, lengths if len(lines) == len(cells.lines) else lengths[np.isin(lines, cells.lines)]

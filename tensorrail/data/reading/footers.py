@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tensorrail.data.reading.cells import Cells, matches
+from tensorrail.data.reading.header import Row, RowShape
 from tensorrail.data.reading.kinds import DATA, kind_of
-from tensorrail.data.reading.layout import Row, Shape
 
 TOTAL = (
     r"(?i:(grand |sub-?)?totals?|totale|totaal|sum|summe|(ins)?gesamt|average|mean|итого|合计|总计|合計)"
@@ -19,7 +19,7 @@ SENTENCE = r"(\S+ +){3}.*"
 FOOTER_ROWS = 100
 
 
-def find_footer(cells: Cells, rows: np.ndarray, shape: Shape) -> list[int]:
+def find_footer(cells: Cells, rows: np.ndarray, shape: RowShape) -> list[int]:
     """The last of `rows` that are no data."""
     footer: list[int] = []
     for count in range(len(rows) - 1, max(0, len(rows) - 1 - FOOTER_ROWS), -1):
@@ -30,7 +30,7 @@ def find_footer(cells: Cells, rows: np.ndarray, shape: Shape) -> list[int]:
     return footer
 
 
-def _reads_as_footer(row: Row, shape: Shape) -> bool:
+def _reads_as_footer(row: Row, shape: RowShape) -> bool:
     label = next(filter(None, row), "")
     if kind_of(label) in (*DATA, "missing") or len(row) == 1:
         return False
@@ -47,7 +47,7 @@ def _reads_as_footer(row: Row, shape: Shape) -> bool:
     return strays > 0 or (adjacent and bool(prose))
 
 
-def _fits_columns(row: Row, cells: Cells, above: np.ndarray, shape: Shape) -> bool:
+def _fits_columns(row: Row, cells: Cells, above: np.ndarray, shape: RowShape) -> bool:
     """Whether the rows above show that its words are values: a case named Total, or one of free text."""
     if row[0] and pc.any(pc.equal(_column(cells, 0, above), row[0])).as_py():
         return True

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from tensorrail.data.reading.body import unique_names
 from tensorrail.data.reading.cells import Cells, has_fractions, spell_value
-from tensorrail.data.reading.layout import clean_name
+from tensorrail.data.reading.header import clean_name
 from tensorrail.errors import UserError
 
 

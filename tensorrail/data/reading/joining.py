@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tensorrail.data.reading.cells import Cells, Column, matches
+from tensorrail.data.reading.cells import Cells, ColumnCells, matches
 from tensorrail.data.reading.clocks import time_of_day
 from tensorrail.data.reading.columns import Converter, Role
 from tensorrail.data.reading.dates import MONTH_NUMBERS
@@ -60,7 +60,7 @@ def _add_date(table: Table, cells: Cells, time: str, hint: Reading | None) -> Ta
     return _joined(table, time, clocks / np.timedelta64(1, "s"), "Counted seconds since midnight for")
 
 
-def _add_part(table: Table, time: str, column: Column, step: np.timedelta64, count: int) -> Table:
+def _add_part(table: Table, time: str, column: ColumnCells, step: np.timedelta64, count: int) -> Table:
     unit = np.datetime_data(step.dtype)[0]
     words = column.cells.to_pandas().str.lower().str.strip("q.")
     numbers = pd.to_numeric(words, errors="coerce").fillna(words.map(MONTH_NUMBERS)).to_numpy(float)
@@ -111,12 +111,12 @@ def _looks_like(cells: Cells, name: str, pattern: str) -> bool:
     return bool(matches(cells.columns[cells.names.index(name)][:100].cast(pa.string()), pattern).mean() > 0.5)
 
 
-def _column(table: Table, cells: Cells, name: str) -> Column:
+def _column(table: Table, cells: Cells, name: str) -> ColumnCells:
     # An hour of 0 is not missing, whatever a value of 0 is.
     reading = table.reading.model_copy(
         update={"missing": [mark for mark in table.reading.missing if mark != "0"]}
     )
-    return Column(name, Converter(cells, reading, None).text(cells.names.index(name)), cells.lines)
+    return ColumnCells(name, Converter(cells, reading, None).text(cells.names.index(name)), cells.lines)
 
 
 def _all_start(table: Table, time: str, unit: str) -> bool:

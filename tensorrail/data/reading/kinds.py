@@ -1,4 +1,4 @@
-"""What a single cell looks like. This finds a file's layout; whole columns decide how cells are read."""
+"""What a single cell looks like. This finds a file's header; whole columns decide how cells are read."""
 
 import re
 import unicodedata
@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from tensorrail.data.reading.dates import CLOCK, STAMP, parse_date
-from tensorrail.data.reading.marks import NUMBER_MARKS
+from tensorrail.data.reading.missing import MISSING_IN_NUMBERS
 from tensorrail.data.reading.numbers import AMOUNT, PATTERNS, parse_affixes
 
 Kind = Literal["missing", "number", "time", "word"]
@@ -20,7 +20,7 @@ TIME_NAME = re.compile(
 
 @lru_cache(maxsize=1 << 16)
 def kind_of(cell: str) -> Kind:
-    if cell in NUMBER_MARKS:
+    if cell in MISSING_IN_NUMBERS:
         return "missing"
     if re.fullmatch(r"[-+]?\d+([.,]\d+)?", cell):
         return "number"

@@ -23,9 +23,9 @@ def merge_repeats(
             combined = grouped.mean() if rule == "mean" else grouped.sum(min_count=1)
             merged[combined.columns] = combined.to_numpy()
         return merged, [f"Merged {_rows(frame, repeats)} with others of the same time, taking the {rule}."]
-    judged = frame[list(values)] if values else frame
-    earlier = judged.shift()
-    copies = repeats & ((judged == earlier) | (judged.isna() & earlier.isna())).all(axis=1).to_numpy()
+    compared = frame[list(values)] if values else frame
+    earlier = compared.shift()
+    copies = repeats & ((compared == earlier) | (compared.isna() & earlier.isna())).all(axis=1).to_numpy()
     notes = (
         [f"Dropped {_rows(frame, copies)} with a repeated time and the same values."] if copies.any() else []
     )

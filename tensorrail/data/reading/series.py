@@ -67,7 +67,9 @@ def as_series(table: Table, time: str, values: Sequence[str], group: str | None)
         frame, merged = merge_repeats(frame, repeats, time, values, table.reading.repeated_times)
         notes += merged
     notes += [
-        note for name in values or frame.columns if name != time and (note := _suspect_marks(frame[name]))
+        note
+        for name in values or frame.columns
+        if name != time and (note := _suspect_placeholder(frame[name]))
     ]
     return replace(table, frame=frame, notes=notes)
 
@@ -91,7 +93,7 @@ def _in_order(times: np.ndarray, groups: np.ndarray) -> bool:
     return bool(((steps > 0) | ((steps == 0) & (times[1:] >= times[:-1]))).all())
 
 
-def _suspect_marks(column: pd.Series) -> str | None:
+def _suspect_placeholder(column: pd.Series) -> str | None:
     """A round value far from all the others, like a price of 0 on a day without trade, or -999 degrees."""
     values = column.to_numpy() if column.dtype.kind == "f" else np.empty(0)
     for mark in sorted({np.fmin.reduce(values), np.fmax.reduce(values)} & SUSPECTS) if len(values) else ():

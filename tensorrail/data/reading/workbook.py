@@ -11,7 +11,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from tensorrail.data.reading.body import tidy
 from tensorrail.data.reading.cells import Cells, check_size, has_fractions, spell_value
-from tensorrail.data.reading.layout import HEAD_ROWS, find_layout
+from tensorrail.data.reading.header import HEAD_ROWS, find_header
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 
@@ -32,12 +32,12 @@ def read_workbook(path: Path, reading: Reading, every_row: bool) -> Cells:
     values = sheet.to_python()
     lines = np.arange(len(values)) + (sheet.start or (0, 0))[0] + 1
     head = [[spell_value(value).strip() for value in row] for row in values[:HEAD_ROWS]]
-    layout = find_layout(head, lines[:HEAD_ROWS].tolist(), reading.header_row, every_row)
-    body = list(zip(*values[layout.body :], strict=True))
+    header = find_header(head, lines[:HEAD_ROWS].tolist(), reading.header_row, every_row)
+    body = list(zip(*values[header.body :], strict=True))
     columns = [pa.chunked_array([list(map(spell_value, column))], pa.string()) for column in body]
     points = {at for at, column in enumerate(body) if has_fractions(column)}
-    cells = Cells(layout.names, columns, lines[layout.body :], [note, *layout.notes], layout.aliases, points)
-    tidy(cells, layout, np.full(len(cells.lines), every_row))
+    cells = Cells(header.names, columns, lines[header.body :], [note, *header.notes], header.aliases, points)
+    tidy(cells, header, np.full(len(cells.lines), every_row))
     return cells
 
 

@@ -19,7 +19,7 @@ Row = list[str]
 
 
 @dataclass(frozen=True)
-class Shape:
+class RowShape:
     """What a row of data looks like."""
 
     kinds: dict[int, Kind]  # Of the columns that hold numbers or times.
@@ -48,22 +48,22 @@ class Shape:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Header:
     names: list[str]  # Empty for a column with no name. The list is empty for a file with no header.
     body: int  # The position of the first row below the header.
-    shape: Shape
-    headers: list[Row]
+    shape: RowShape
+    rows: list[Row]  # The row of names, and those of units or tickers below it.
     aliases: dict[str, str]
     notes: list[str]
 
 
-def find_layout(rows: list[Row], lines: list[int], header_row: int | None, every_row: bool) -> Layout:
+def find_header(rows: list[Row], lines: list[int], header_row: int | None, every_row: bool) -> Header:
     if not any(map(any, rows)):
         raise UserError("it is empty; give a file with a header and rows of data")
     check_size(columns=max(map(len, rows)))
     shape = _shape(rows)
     if header_row is None:
-        header = _find_header(rows, shape)
+        header = _row_of_names(rows, shape)
     elif header_row and not (header_row in lines and any(rows[lines.index(header_row)])):
         raise UserError(f"`header_row` is {header_row}, but no names start on that line; it counts from 1")
     else:
@@ -74,7 +74,7 @@ def find_layout(rows: list[Row], lines: list[int], header_row: int | None, every
             *_skipped(rows, lines, range(body), "above the data"),
             "No header: columns are named 0, 1, …",
         ]
-        return Layout([], body, shape, [], {}, notes)
+        return Header([], body, shape, [], {}, notes)
     body = header + 1
     while body < len(rows) and _is_further_header(rows[body], rows[body + 1 :], shape):
         body += 1
@@ -89,7 +89,7 @@ def find_layout(rows: list[Row], lines: list[int], header_row: int | None, every
     aliases = {other: name for other, name in pairs if counts[other] == 1}
     notes = _skipped(rows, lines, range(header), "above the header")
     notes += _skipped(rows, lines, range(header + 1, body), "below the header")
-    return Layout(names, body, shape, [rows[header], *below], aliases, notes)
+    return Header(names, body, shape, [rows[header], *below], aliases, notes)
 
 
 def is_comment(cell: str) -> bool:
@@ -100,7 +100,7 @@ def _filled(row: Row) -> int:
     return len(row) - row.count("")
 
 
-def _shape(rows: list[Row]) -> Shape:
+def _shape(rows: list[Row]) -> RowShape:
     rows = [row for row in rows if any(row) and not is_comment(row[0])] or [row for row in rows if any(row)]
     rows = rows[:: len(rows) // 100 + 1]
     # Footnotes can outnumber the rows of a short table.
@@ -115,10 +115,10 @@ def _shape(rows: list[Row]) -> Shape:
         kind: Kind = "time" if counts["time"] > counts["number"] else "number"
         if counts[kind] and counts[kind] >= counts["word"]:
             kinds[position] = kind
-    return Shape(kinds, filled, max(map(len, lower)))
+    return RowShape(kinds, filled, max(map(len, lower)))
 
 
-def _find_header(rows: list[Row], shape: Shape) -> int | None:
+def _row_of_names(rows: list[Row], shape: RowShape) -> int | None:
     full = [at for at, row in enumerate(rows) if shape.is_full(row)]
     if not shape.kinds:
         plain = [at for at in full if not is_comment(rows[at][0])] or full
@@ -143,7 +143,7 @@ def _recurs(row: Row, below: list[Row]) -> bool:
     )
 
 
-def _after_preamble(rows: list[Row], shape: Shape, data: list[int]) -> int:
+def _after_preamble(rows: list[Row], shape: RowShape, data: list[int]) -> int:
     """The first row of data, passing over a small table of facts that may stand above the real header."""
     for count, (previous, at) in enumerate(pairwise(data[: len(data) // 2 + 1]), 1):
         between = rows[previous + 1 : at]
@@ -154,12 +154,12 @@ def _after_preamble(rows: list[Row], shape: Shape, data: list[int]) -> int:
     return data[0]
 
 
-def _is_remark(row: Row, shape: Shape) -> bool:
+def _is_remark(row: Row, shape: RowShape) -> bool:
     """A comment, unless it could be the header that NumPy writes."""
     return is_comment(row[0]) and len(row) != shape.width
 
 
-def _merit(rows: list[Row], at: int, shape: Shape) -> tuple[int, ...]:
+def _merit(rows: list[Row], at: int, shape: RowShape) -> tuple[int, ...]:
     """Names differ from each other, cover the columns, and come before units in the last block of lines."""
     row = rows[at]
     names = {cell for cell in row[: shape.width] if cell} | ({""} if not row[0] else set())
@@ -173,7 +173,7 @@ def _merit(rows: list[Row], at: int, shape: Shape) -> tuple[int, ...]:
     return len(names) - _filled(row[shape.width :]), plain, block, named, timed and all(row), -at
 
 
-def _has_numbers_as_names(rows: list[Row], data: list[int], shape: Shape) -> bool:
+def _has_numbers_as_names(rows: list[Row], data: list[int], shape: RowShape) -> bool:
     """Whether the first row that looks like data is a header, such as `0,1,2` or `Country,2019,2020`."""
     row = rows[data[0]]
     if kind_of(row[0]) == "time":
@@ -187,7 +187,7 @@ def _has_numbers_as_names(rows: list[Row], data: list[int], shape: Shape) -> boo
     return (years and kind_of(row[0]) == "word") or (len(whole) > 2 and whole == list(range(len(whole))))
 
 
-def _is_further_header(row: Row, below: list[Row], shape: Shape) -> bool:
+def _is_further_header(row: Row, below: list[Row], shape: RowShape) -> bool:
     """Units or tickers. One word among a row's categories is more likely a faulty value."""
     if not any(row) or is_comment(row[0]) or shape.is_labelled(row):
         return True

@@ -1,11 +1,11 @@
 """The cell values that mean missing."""
 
 # A dash or `None` can be a category, so only these count in a column of text.
-TEXT_MARKS = frozenset(
+MISSING_IN_TEXT = frozenset(
     ["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "null", "(null)", "\\N"]
 )
 
-NUMBER_MARKS = TEXT_MARKS | frozenset(
+MISSING_IN_NUMBERS = MISSING_IN_TEXT | frozenset(
     [
         *(".", "..", "...", "…", "-", "--", "---", "–", "—", ":", "*", "$-", "$ -"),
         *("na", "n.a.", "N.A.", "N/a", "ND", "n.d.", "NAN", "-nan", "Null", "None", "none", "nil", "missing"),
