@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from tensorrail.data.reading.cells import Cells, at_lines, counted, matches, quoted
 from tensorrail.data.reading.footers import TOTAL, find_footer
 from tensorrail.data.reading.header import Header
+from tensorrail.data.reading.stacked import check_below
 from tensorrail.errors import UserError
 
 COMMENT = r"(# |##[^#]|// ).*"
@@ -25,6 +26,7 @@ def tidy(cells: Cells, header: Header, may_be_empty: np.ndarray) -> None:
     keep[np.concatenate(list(clutter.values()))] = False
     footer = find_footer(cells, np.flatnonzero(keep), header.shape)
     keep[footer] = False
+    check_below(cells, np.flatnonzero(keep), [at for at in header.shape.kinds if at < len(cells.columns)])
     empty = clutter["empty row"]
     keep[empty[may_be_empty[empty] & (empty < np.flatnonzero(keep).max(initial=0))]] = True
     for noun, rows in clutter.items():

@@ -35,6 +35,13 @@ def time_of_day(column: ColumnCells) -> np.ndarray:
     return clocks
 
 
+def clocks_from_digits(digits: np.ndarray) -> np.ndarray:
+    """The time since midnight for numbers of the form hhmmss, and NaT for others."""
+    hour, minute, second = digits // 10_000, digits // 100 % 100, digits % 100
+    real = (hour >= 0) & (hour <= 24) & (minute < 60) & (second < 60)
+    return np.where(real, 3600 * hour + 60 * minute + second, np.nan).astype("m8[s]")
+
+
 def local_times(times: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, str | None]:
     """Naive times from local ones and their offsets, with a note on how.
 

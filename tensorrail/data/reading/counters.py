@@ -3,7 +3,9 @@
 import re
 
 import numpy as np
+import pandas as pd
 
+from tensorrail.data.reading.clocks import clocks_from_digits
 from tensorrail.errors import UserError
 
 DATE_NAME = re.compile(
@@ -37,19 +39,13 @@ def _compact(name: str, values: np.ndarray) -> tuple[np.ndarray, str] | None:
     if digits < 8 and STEP_NAME.search(name):
         return None
     padded = values.astype(np.int64) * 10 ** (14 - digits) + {4: 101_000_000, 6: 1_000_000}.get(digits, 0)
-    year, month, day, hour, minute, second = (
-        padded // 10**10,
-        *(padded // 10**at % 100 for at in (8, 6, 4, 2, 0)),
-    )
-    months = (12 * (year - 1970) + month - 1).astype("M8[M]")
-    days = months + (day - 1).astype("m8[D]")
+    years = padded // 10**10
+    days = pd.to_datetime((padded // 10**6).astype(str), format="%Y%m%d", errors="coerce")
+    clocks = clocks_from_digits(padded % 10**6)
     earliest = 1600 if digits < 10 else 1900  # 1701011200 is a Unix time in 2023.
-    real = (
-        (year >= earliest) & (year <= 2200) & (month >= 1) & (month <= 12) & (days.astype("M8[M]") == months)
-    )
-    real &= (hour <= 24) & (minute < 60) & (second < 60)
+    real = (years >= earliest) & (years <= 2200) & days.notna() & ~np.isnat(clocks)
     if real.all():
-        return days + (3600 * hour + 60 * minute + second).astype("m8[s]"), COMPACT[digits]
+        return days.to_numpy() + clocks, COMPACT[digits]
     if digits == 8 and real.mean() > 0.9:
         raise UserError(
             f"column {name!r}: {values[~real][0]:.0f} is not a date; mend it or list it in `missing`"

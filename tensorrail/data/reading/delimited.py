@@ -15,8 +15,9 @@ import pyarrow.csv
 
 from tensorrail.data.reading.body import tidy
 from tensorrail.data.reading.cells import Cells, at_lines, check_size, counted
+from tensorrail.data.reading.footers import starts_like_data
 from tensorrail.data.reading.header import HEAD_ROWS, find_header
-from tensorrail.data.reading.separators import NAMES, find_separator, split_rows
+from tensorrail.data.reading.separators import NAMES, find_separator, resplit_names, split_rows
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 
@@ -32,6 +33,9 @@ def read_delimited(path: Path, reading: Reading, packed: bool, head_only: bool, 
     head = _head(data)
     rows, starts = split_rows(head, separator)
     header = find_header(rows, starts, reading.header_row, every_row)
+    if len(header.names) < 2 and (note := resplit_names(rows, header.body, header.shape.width)):
+        header = find_header(rows, starts, reading.header_row, every_row)
+        header.notes.append(note)
     if head_only:
         data = bytearray("".join(head[: starts[-1] - 1] if len(starts) > header.body + 20 else head).encode())
     skipped = starts[header.body] - 1
@@ -42,8 +46,10 @@ def read_delimited(path: Path, reading: Reading, packed: bool, head_only: bool, 
     columns, lengths = _merge(table, ragged, separator)
     cells = Cells(header.names, columns, lines, header.notes, header.aliases, separator=separator)
     cells.notes.insert(0, f"Read as text, with {NAMES[separator]} between cells.")
+    last_row = cells.row(-1)
     tidy(cells, header, ~np.isin(lines, _blank_lines(data)) if every_row else np.zeros(len(lines), bool))
     if not head_only:
+        _check_last_row(cells, last_row, lines, lengths)
         _check_short_rows(
             cells, lengths if len(lines) == len(cells.lines) else lengths[np.isin(lines, cells.lines)]
         )
@@ -69,6 +75,8 @@ def _utf8(path: Path, encoding: str, packed: bool, head_only: bool) -> bytearray
         raise UserError("it holds HTML, XML or JSON; save the table as CSV, xlsx or Parquet")
     if data.endswith((b"\x1a", b"\x1a\n")):  # The end-of-file mark of DOS.
         del data[data.rindex(b"\x1a") :]
+    while data.endswith(b"\n\n"):
+        del data[-1]
     if not data.endswith(b"\n"):
         data += b"\n"
     return data
@@ -124,7 +132,10 @@ def _row_lines(data: bytearray, offset: int, separator: str, rows: int, skipped:
 
     Where cells span lines the quotes are checked strictly, as one left open would swallow rows.
     """
-    if data.find(b'"', offset) < 0 or data.count(b"\n", offset) == rows:
+    last_line = data[data.rfind(b"\n", 0, -1) + 1 :].decode()
+    # A quote that is still open at the end takes in the line end.
+    ends_open = "\n" in "".join(next(csv.reader([last_line], delimiter=separator)))
+    if data.find(b'"', offset) < 0 or (data.count(b"\n", offset) == rows and not ends_open):
         return np.arange(1, rows + 1)
     body = io.BytesIO(memoryview(data)[offset:])
     reader = csv.reader(codecs.iterdecode(body, "utf-8"), delimiter=separator, strict=True)
@@ -134,7 +145,10 @@ def _row_lines(data: bytearray, offset: int, separator: str, rows: int, skipped:
             ends.append(reader.line_num)
     except csv.Error:
         line = skipped + ends[-1] + 1
-        raise UserError(f"line {line} has a quote that is not closed properly; close or remove it") from None
+        cause = ", so the file may be cut off" if ends_open and line == data.count(b"\n") else ""
+        raise UserError(
+            f"line {line} has a quote that is not closed properly{cause}; close or remove it"
+        ) from None
     return np.array(ends[:-1]) + 1
 
 
@@ -163,6 +177,21 @@ def _merge(
         column = pa.chunked_array([*usual, others])
         columns.append(column if in_order else column.take(order))
     return columns, lengths
+
+
+def _check_last_row(cells: Cells, row: list[str], lines: np.ndarray, lengths: np.ndarray) -> None:
+    """Refuse a last line that stops short, unless it is a footer or other rows are as short."""
+    if lengths[-1] >= len(cells.names) or not any(row):
+        return
+    if cells.lines[-1] == lines[-1]:
+        cut_off = not (lengths[np.isin(lines, cells.lines[:-1])] <= lengths[-1]).any()
+    else:
+        cut_off = cells.lines[-1] == lines[-2] and starts_like_data(row, cells)
+    if cut_off:
+        raise UserError(
+            f"the last line, {lines[-1]}, has {lengths[-1]} of {len(cells.names)} cells, so the file may be "
+            "cut off; copy or export it again, or remove that line"
+        )
 
 
 def _check_short_rows(cells: Cells, lengths: np.ndarray) -> None:

@@ -30,6 +30,16 @@ def find_footer(cells: Cells, rows: np.ndarray, shape: RowShape) -> list[int]:
     return footer
 
 
+def starts_like_data(row: Row, cells: Cells) -> bool:
+    """Whether its first cell has letters and digits where those of the last rows have them."""
+    known = [_outline(cell) for cell in cells.columns[0][-FOOTER_ROWS:].to_pylist()]
+    return not re.fullmatch(TOTAL, row[0]) and any(cell.startswith(_outline(row[0])) for cell in known)
+
+
+def _outline(cell: str) -> str:
+    return re.sub(r"\d", "0", re.sub(r"[^\W\d]", "a", cell.strip()))
+
+
 def _reads_as_footer(row: Row, shape: RowShape) -> bool:
     label = next(filter(None, row), "")
     if kind_of(label) in (*DATA, "missing") or len(row) == 1:

@@ -12,6 +12,7 @@ from statistics import median_low
 
 from tensorrail.data.reading.cells import at_lines, check_size, quoted
 from tensorrail.data.reading.kinds import DATA, TIME_NAME, Kind, kind_of
+from tensorrail.data.reading.stacked import check_above
 from tensorrail.errors import UserError
 
 HEAD_ROWS = 1000
@@ -61,9 +62,11 @@ def find_header(rows: list[Row], lines: list[int], header_row: int | None, every
     if not any(map(any, rows)):
         raise UserError("it is empty; give a file with a header and rows of data")
     check_size(columns=max(map(len, rows)))
-    shape = _shape(rows)
+    below_names = [row for row, line in zip(rows, lines, strict=True) if line >= (header_row or 0)]
+    shape = _shape(below_names if any(map(any, below_names)) else rows)
     if header_row is None:
-        header = _row_of_names(rows, shape)
+        if header := _row_of_names(rows, shape):
+            check_above(rows[:header], lines[header])
     elif header_row and not (header_row in lines and any(rows[lines.index(header_row)])):
         raise UserError(f"`header_row` is {header_row}, but no names start on that line; it counts from 1")
     else:

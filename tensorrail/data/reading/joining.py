@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from tensorrail.data.reading.cells import Cells, ColumnCells, matches
-from tensorrail.data.reading.clocks import time_of_day
+from tensorrail.data.reading.clocks import clocks_from_digits, time_of_day
 from tensorrail.data.reading.columns import Converter, Role
 from tensorrail.data.reading.dates import MONTH_NUMBERS
 from tensorrail.data.reading.kinds import kind_of
@@ -91,12 +91,9 @@ def _add_clock(table: Table, cells: Cells, time: str, group: str | None) -> Tabl
 def _numbered_clocks(cells: pa.Array) -> np.ndarray:
     """Hours, hhmm or hhmmss, by the largest."""
     numbers = pd.to_numeric(cells.to_pandas(), errors="coerce").to_numpy(float)
-    numbers = np.where((numbers >= 0) & (numbers <= 240_000), numbers, np.nan)
+    numbers = np.where((numbers <= 240_000) & (numbers == numbers.round()), numbers, np.nan)
     largest = np.nan_to_num(numbers).max()
-    full = numbers * (10_000 if largest <= 24 else 100 if largest <= 2400 else 1)
-    hour, minute, second = full // 10_000, full // 100 % 100, full % 100
-    real = (minute < 60) & (second < 60) & (numbers % 1 == 0)
-    return np.where(real, 3600 * hour + 60 * minute + second, np.nan).astype("m8[s]")
+    return clocks_from_digits(numbers * (10_000 if largest <= 24 else 100 if largest <= 2400 else 1))
 
 
 def _named(cells: Cells, pattern: str, besides: str) -> list[str]:

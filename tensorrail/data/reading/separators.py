@@ -5,7 +5,7 @@ import re
 from collections import Counter
 
 from tensorrail.data.reading.cells import MOST_BYTES
-from tensorrail.data.reading.kinds import DATA, kind_of
+from tensorrail.data.reading.kinds import DATA, TIME_NAME, kind_of
 
 NONE = "\x1f"  # For a file of one column: a character that text does not hold.
 NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces", NONE: "line ends alone"}
@@ -38,6 +38,18 @@ def split_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list[
         rows.append([cell.strip() for cell in row])
         starts.append(reader.line_num + 1)
     return rows, starts[:-1]
+
+
+def resplit_names(rows: list[list[str]], body: int, width: int) -> str | None:
+    """Split the line above the body if another separator gives it a name for each column, and say so."""
+    row = next((row for row in reversed(rows[:body]) if any(row)), [])
+    for mark in "\t;|, " if width > 1 and row and not any(row[1:]) else "":
+        names = row[0].split() if mark == " " else split_rows(row[:1], mark)[0][0]
+        # Words with spaces between them may as well be a title.
+        if len(names) == width and (mark != " " or any(map(TIME_NAME.search, names))):
+            row[:] = names
+            return f"The header has {NAMES[mark]} between its names."
+    return None
 
 
 def _one_column(lines: list[str]) -> bool:

@@ -1,6 +1,5 @@
 """Write a table as CSV that both programs and spreadsheets read as it was meant."""
 
-import csv
 from pathlib import Path
 from typing import TextIO
 
@@ -10,24 +9,18 @@ import pyarrow.compute as pc
 
 FORMULA = r"^(\s*[=+\-@].|[\t\r])"
 SIGNED_NUMBER = r"^[+-]\d*\.?\d+([eE][+-]?\d+)?$"
-ROWS_AT_ONCE = 100_000
 
 
 def write_csv(frame: pd.DataFrame, file: TextIO | Path) -> None:
     """Write ISO times, the shortest numbers that read back the same, and text that stays text."""
-    if isinstance(file, Path):
-        with file.open("w", encoding="utf-8", newline="") as stream:
-            return write_csv(frame, stream)
     columns = [
-        spell(column) if column.dtype.kind in "Mfiu" else _guarded(spell(column))
+        pd.array(spell(column) if column.dtype.kind in "Mfiu" else _guarded(spell(column)), dtype="str")
         for _, column in frame.items()
     ]
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(_guarded(pa.array(map(str, frame.columns), pa.string())).to_pylist())
-    for start in range(0, len(frame), ROWS_AT_ONCE):
-        writer.writerows(
-            zip(*(cells.slice(start, ROWS_AT_ONCE).to_pylist() for cells in columns), strict=True)
-        )
+    names = _guarded(pa.array(map(str, frame.columns), pa.string())).to_pylist()
+    pd.DataFrame(dict(enumerate(columns))).to_csv(
+        file, header=names, index=False, lineterminator="\n", compression=None
+    )
 
 
 def spell(column: pd.Series) -> pa.Array:

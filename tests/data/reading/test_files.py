@@ -4,6 +4,8 @@ from datetime import date, time
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 from tensorrail.data.reading.series import read_series
@@ -71,3 +73,51 @@ def test_parquet_keeps_its_types(tmp_path, as_csv):
 def test_a_path_that_is_no_file_is_refused(tmp_path, name):
     with pytest.raises(UserError, match="give the path"):
         read_table(tmp_path / name, Reading())
+
+
+def test_formatting_in_the_far_corner_does_no_harm(workbook):
+    book = openpyxl.load_workbook(workbook)
+    book["Data"]["AMJ1048576"].number_format = "0.00"
+    book.save(workbook)
+    assert list(read_table(workbook, Reading()).frame["Price"]) == [1.234, 2.345]
+
+
+def test_a_date_out_of_range_is_one_line_that_names_its_row(workbook, capfd):
+    book = openpyxl.load_workbook(workbook)
+    book["Data"]["A5"] = -1e15
+    book.save(workbook)
+    with pytest.raises(UserError, match="row 5 of the sheet 'Data' has a date out of range"):
+        read_table(workbook, Reading())
+    assert capfd.readouterr().err == ""
+
+
+def test_a_sheet_keeps_its_empty_rows_for_prediction(tmp_path):
+    pd.DataFrame({"x": [1, None, 3]}).to_excel(tmp_path / "book.xlsx", index=False, startrow=2, startcol=1)
+    assert list(read_table(tmp_path / "book.xlsx", Reading(), every_row=True).frame.index) == [4, 5, 6]
+
+
+def test_an_empty_workbook_is_refused(tmp_path):
+    openpyxl.Workbook().save(tmp_path / "book.xlsx")
+    with pytest.raises(UserError, match="it is empty"):
+        read_table(tmp_path / "book.xlsx", Reading())
+
+
+@pytest.mark.parametrize(
+    ("index", "cells"),
+    [
+        (pd.period_range("2020-01-01", periods=2, freq="D", name="t"), ["2020-01-01", "2020-01-02"]),
+        (pd.period_range("2020-01", periods=2, freq="M", name="t"), ["2020-01-01", "2020-02-01"]),
+        (pd.RangeIndex(1980, 1982, name="t"), ["1980", "1981"]),
+    ],
+)
+@pytest.mark.parametrize("as_column", [False, True])
+def test_parquet_keeps_periods_and_ranges(tmp_path, as_csv, index, cells, as_column):
+    frame, path = pd.DataFrame({"y": [5, 5]}, index), tmp_path / "table.parquet"
+    (frame.reset_index() if as_column else frame).to_parquet(path)
+    assert sorted(header(path, Reading())) == ["t", "y"]
+    assert as_csv(read_table(path, Reading(), ["t", "y"])).split()[1:] == [f"{cell},5" for cell in cells]
+
+
+def test_parquet_keeps_a_long_id_beside_a_missing_one(tmp_path):
+    pa.parquet.write_table(pa.table({"id": [2**60 + 1, None]}), tmp_path / "table.parquet")
+    assert read_table(tmp_path / "table.parquet", Reading()).frame["id"][1] == str(2**60 + 1)

@@ -127,3 +127,53 @@ def test_the_size_limit_holds_for_unpacked_text(saved, monkeypatch):
     monkeypatch.setattr("tensorrail.data.reading.cells.MOST_BYTES", 1000)
     with pytest.raises(UserError, match="over the limit"):
         read_table(saved(gzip.compress((HEADER + BODY * 100).encode())), Reading())
+
+
+def test_a_gzip_stream_that_ends_anywhere_early_is_refused(saved):
+    packed = gzip.compress((HEADER + BODY * 100).encode())
+    for end in range(2, len(packed)):
+        with pytest.raises(UserError, match="cut off"):
+            read_table(saved(packed[:end]), Reading())
+
+
+@pytest.mark.parametrize("every_row", [False, True])
+@pytest.mark.parametrize(
+    "row",
+    ["2020-01-13,north,1.5,7", '"Jan 13, 2020",north,1.5,7', "AB-12: the old mill,north,1.5,7", "1.5,a,b,7"],
+)
+def test_a_last_line_that_stops_short_is_refused(saved, row, every_row):
+    for end in range(1, row.rindex(",") + 1):
+        with pytest.raises(UserError, match=r"\b5\b.*may be cut off"):
+            read_table(saved("a,b,c,d\n" + f"{row}\n" * 3 + row[:end]), Reading(), every_row=every_row)
+
+
+def test_a_file_whose_rows_leave_out_empty_cells_may_end_in_one(saved):
+    assert list(read_table(saved("a,b,c\n1,2,3\n4,5\n6,7,8\n9,1\n"), Reading()).frame["b"]) == [2, 5, 7, 1]
+
+
+@pytest.mark.parametrize(
+    "names", ["Date;Price", "Date\tPrice", "Date | Price", "Date Price", '"Date";"Price"']
+)
+def test_the_header_may_have_another_separator(saved, as_csv, names):
+    assert as_csv(read_table(saved(f"{names}\n{BODY}"), Reading())) == CLEAN
+
+
+@pytest.mark.parametrize("settings", [{}, {"header_row": 1}])
+def test_a_header_with_commas_over_rows_with_decimal_commas(saved, as_csv, settings):
+    assert as_csv(read_table(saved(COMMAS.replace(";", ",", 1)), Reading(**settings))) == CLEAN
+
+
+@pytest.mark.parametrize(("upper", "lower"), [(8, 3), (8, 8), (8, 40), (1500, 200)])
+@pytest.mark.parametrize("between", ["", "\n", "\nStaff\n"])
+@pytest.mark.parametrize(
+    ("names", "row"),
+    [("Day,Cost", "2020-01-13,4"), ("n,hours,pay", "1,2,3"), ("shop,staff,area", "north,2,3")],
+)
+def test_a_second_table_is_refused_and_can_be_chosen(saved, upper, lower, between, names, row):
+    above = HEADER + "2020-01-13,1.5\n" * upper + between
+    path, line = saved(f"{above}{names}\n" + f"{row}\n" * lower), above.count("\n") + 1
+    with pytest.raises(UserError, match=f"line {line} is the header of a second table"):
+        read_table(path, Reading())
+    if line < 1000:
+        frame = read_table(path, Reading(header_row=line)).frame
+        assert (list(frame.columns), len(frame)) == (names.split(","), lower)
