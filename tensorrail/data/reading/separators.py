@@ -3,6 +3,8 @@
 import csv
 import re
 from collections import Counter
+from statistics import median_high
+from typing import NamedTuple
 
 from tensorrail.data.reading.cells import MOST_BYTES
 from tensorrail.data.reading.kinds import DATA, TIME_NAME, kind_of
@@ -13,6 +15,14 @@ NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spac
 csv.field_size_limit(MOST_BYTES)
 
 
+class SeparatorFit(NamedTuple):
+    """How a separator cuts the rows of the commonest width."""
+
+    values: int  # The numbers and dates in a typical row.
+    lines: int
+    share: float  # Of the cells, those that are numbers or dates.
+
+
 def find_separator(head: list[str]) -> str:
     """Of the marks that cut most lines alike, the one that leaves most whole numbers and dates."""
     if (stated := re.match(r'"?sep=(.)', head[0], re.IGNORECASE)) and stated[1] in NAMES:
@@ -21,13 +31,15 @@ def find_separator(head: list[str]) -> str:
     if _one_column(lines):
         return NONE
     fits = {mark: _fit(lines, mark) for mark in "\t;|,"}
-    most = max(rows for _, rows in fits.values())
+    most = max(fit.lines for fit in fits.values())
     if most > len(lines) / 2:
-        return max((mark for mark in fits if fits[mark][1] >= 0.8 * most), key=fits.__getitem__)
-    data, rows = _fit([" ".join(line.split()) + "\n" for line in lines], " ")
-    if data > 0.5 and rows > max(most, len(lines) * 0.8):
+        # In a tie the comma loses, as it may be a decimal mark.
+        common = [mark for mark in fits if fits[mark].lines >= 0.8 * most]
+        return max(common, key=lambda mark: (fits[mark].values, fits[mark].lines))
+    spaced = _fit([" ".join(line.split()) + "\n" for line in lines], " ")
+    if spaced.share > 0.5 and spaced.lines > max(most, len(lines) * 0.8):
         return " "
-    return max(fits, key=lambda mark: fits[mark][1]) if most > 1 or lines[0].count(",") else NONE
+    return max(fits, key=lambda mark: fits[mark].lines) if most > 1 or lines[0].count(",") else NONE
 
 
 def split_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
@@ -58,15 +70,15 @@ def _one_column(lines: list[str]) -> bool:
     return bool(named) and all(kind_of(line.strip()) in DATA and "\t" not in line for line in lines[1:])
 
 
-def _fit(lines: list[str], separator: str) -> tuple[float, int]:
-    """For the rows of the commonest width: the share of cells that are data, and how many lines they fill."""
+def _fit(lines: list[str], separator: str) -> SeparatorFit:
     rows, starts = split_rows(lines, separator)
     spans: Counter[int] = Counter()
     for row, start, end in zip(rows, starts, [*starts[1:], len(lines) + 1], strict=True):
         spans[len(row)] += (end - start) * (len(row) > 1)
     width, count = max(spans.items(), key=lambda item: (item[1], item[0]))
     if not count:
-        return 0, 0
+        return SeparatorFit(0, 0, 0)
     usual = [row for row in rows if len(row) == width]
-    cells = [cell for row in usual[len(usual) // 2 :][-20:] for cell in row[:50] if cell]
-    return sum(kind_of(cell) in DATA for cell in cells) / max(len(cells), 1), count
+    lower = [[kind_of(cell) in DATA for cell in row[:50] if cell] for row in usual[len(usual) // 2 :][-20:]]
+    values = list(map(sum, lower))
+    return SeparatorFit(median_high(values), count, sum(values) / max(sum(map(len, lower)), 1))

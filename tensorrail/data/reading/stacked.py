@@ -3,14 +3,16 @@
 from itertools import groupby
 
 import numpy as np
+import pyarrow.compute as pc
 
-from tensorrail.data.reading.cells import Cells, matches
+from tensorrail.data.reading.cells import Cells
 from tensorrail.data.reading.kinds import DATA, kind_of
 from tensorrail.errors import UserError
 
 FEWEST_ROWS = 6  # Fewer, above the header, are facts about the table.
 FEWEST_PAIRS = 30  # A list of facts has one value in each row, and may be long.
 ROWS_TRIED = 100
+VALUE = r"^\W*\d|\d\W+\d"  # A quick sign of a number or date.
 
 
 def check_above(rows: list[list[str]], line: int) -> None:
@@ -24,7 +26,7 @@ def check_below(cells: Cells, rows: np.ndarray, typed: list[int]) -> None:
     """Look among the rows of data for one of names. `typed` are the columns of numbers or times."""
     wordy = rows[1:-1]
     for position in typed:
-        wordy = wordy[~matches(cells.columns[position].take(wordy), r"\W*\d.*|.*\d.*\d\d.*")]
+        wordy = wordy[~np.asarray(pc.match_substring_regex(cells.columns[position].take(wordy), VALUE))]
     for at in np.searchsorted(rows, wordy[:ROWS_TRIED]) if typed else ():
         before, row, after = (cells.row(position) for position in rows[at - 1 : at + 2])
         names = [cell for cell in row if cell]
