@@ -73,7 +73,6 @@ class Workspace:
         shutil.copytree(ROOT / "tensorrail", self.root / "tensorrail")
         for name in ("dvc.yaml", "pyproject.toml", "requirements.txt"):
             shutil.copy(ROOT / name, self.root)
-        self.environment["PYTHONPATH"] = str(self.root)
         self.run("dvc", "repro", "library")
 
     def run(self, *command, check=True):

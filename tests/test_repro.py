@@ -6,14 +6,22 @@ import os
 import re
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
 
 
 def ran(done):
-    return re.findall(r"Running stage '(.+)':", done.stdout)
+    """But for the cheap stage that runs after any edit of params.yaml."""
+    return [name for name in re.findall(r"Running stage '(.+)':", done.stdout) if name != "custom_code"]
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def append(path, text):
+    path.write_text(path.read_text() + text)
 
 
 def stale(workspace):
@@ -27,17 +35,15 @@ def test_a_second_cold_build_gives_the_same_bytes_quietly_and_a_third_runs_nothi
     assert done.stderr == ""
     assert built.run("git", "status", "--porcelain").stdout == ""  # dvc.lock has every output's hash.
     assert ran(built.run("dvc", "repro")) == []
-    assert list(
-        (built.root / json.loads((built.root / "models/first/model.json").read_bytes())["logs"]).rglob(
-            "events*"
-        )
-    )
+    [logs] = (built.root / "logs/first").iterdir()
+    assert f"logs/first/{logs.name}" in (built.root / "models/first/model.json").read_text()
+    assert list(logs.rglob("events*"))
     assert not list((built.root / ".tensorrail").rglob("*.*"))
 
 
 def test_a_branch_reruns_and_shows_one_experiment_and_checkout_brings_the_old_model_back(built):
-    weights = built.root / "models/second/network.weights.h5"
-    before = weights.read_bytes()
+    model = built.root / "models/second"
+    before = contents(model)
     built.run("git", "checkout", "-b", "longer")
     built.set("experiments.second.train.steps", 80)
     assert ran(built.run("dvc", "repro")) == ["train@second", "evaluate@second"]
@@ -47,10 +53,10 @@ def test_a_branch_reruns_and_shows_one_experiment_and_checkout_brings_the_old_mo
     ]
     built.run("dvc", "plots", "diff", "main")
     assert (built.root / "dvc_plots/index.html").read_text().count("fit.png") >= 4
-    assert weights.read_bytes() != before
+    assert contents(model) != before
     built.run("git", "checkout", "main")
     built.run("dvc", "checkout")
-    assert weights.read_bytes() == before
+    assert contents(model) == before
     assert stale(built) == set()
 
 
@@ -61,10 +67,16 @@ def test_dvc_exp_run_sets_a_value(built):
     assert "short" in built.run("dvc", "exp", "list").stdout
 
 
-def test_an_edit_to_a_plot_retrains_nothing(built):
-    with (built.root / "tensorrail/evaluation/style.py").open("a") as file:
-        file.write("MODEL = 'red'\n")
-    assert stale(built) == {"evaluate@first", "evaluate@second"}
+def test_in_a_checkout_an_edit_to_the_library_rebuilds_the_stages_that_can_run_it(built):
+    built.become_checkout()
+    append(built.root / "tensorrail/models/training/fit.py", "# A comment.\n")
+    assert ran(built.run("dvc", "repro")) == ["library"]
+    append(built.root / "tensorrail/evaluation/style.py", "MODEL = 'red'\n")
+    assert ran(built.run("dvc", "repro")) == ["library", "evaluate@first", "evaluate@second"]
+    append(built.root / "tensorrail/models/training/fit.py", "EDITED = True\n")
+    assert "run `dvc repro`" in built.run("python", "-m", "stages.train", "first", check=False).stderr
+    assert ran(built.run("dvc", "repro", "train@first")) == ["library", "train@first"]
+    assert stale(built) == {"evaluate@first", "train@second"}
 
 
 @pytest.mark.parametrize(
@@ -72,16 +84,20 @@ def test_an_edit_to_a_plot_retrains_nothing(built):
     [
         "path = Path('params.yaml'); path.write_text(path.read_text().replace('noise: 0.01', 'noise: 0.02'))",
         "open('tensorrail/data/sources/columns.py', 'a').write('#')",
-        "import shutil; shutil.move(shutil.copy2('tensorrail/data/sources/load.py', 'old'), 'tensorrail/data/sources/load.py')",
+        "import shutil; shutil.move(shutil.copy2(code := 'tensorrail/errors.py', 'old'), code)",
         "open('stages/generators/line.py', 'a').write('#')",
+        "open('stages/ingest.py', 'a').write('#')",
+        "path = Path('tensorrail.lock'); path.write_text(path.read_text().replace('ingest: ', 'ingest: x#'))",
     ],
 )
 def test_an_edit_during_a_run_is_never_recorded_as_up_to_date(workspace, edit):
+    if "tensorrail/" in edit:
+        workspace.become_checkout()
     with (workspace.root / "stages/generators/line.py").open("a") as generator:
         generator.write(f"from pathlib import Path\n{edit}\n")
     done = workspace.run("dvc", "repro", "ingest@line", check=False)
     assert "changed while this stage ran" in done.stderr
-    assert not (workspace.root / "dvc.lock").exists()
+    assert "ingest@line" not in (workspace.root / "dvc.lock").read_text()
     assert not (workspace.root / "data/ingested/line").exists()
 
 
@@ -93,7 +109,7 @@ def test_a_failed_stage_leaves_no_output_and_the_last_good_model_can_be_restored
     assert not (built.root / "models/first").exists()
     built.run("git", "checkout", "params.yaml")
     built.run("dvc", "checkout")
-    assert stale(built) == set()
+    assert stale(built) == {"custom_code"}
 
 
 @pytest.mark.parametrize(
@@ -105,8 +121,8 @@ def test_a_failed_stage_leaves_no_output_and_the_last_good_model_can_be_restored
 )
 def test_a_bad_setting_is_refused_before_tensorflow_is_imported(built, key, value, message):
     built.set(f"experiments.first.train.{key}", value)
-    command = [sys.executable, "-X", "importtime", "-m", "stages.train", "first"]
-    done = subprocess.run(command, cwd=built.root, capture_output=True, text=True)
+    command = ["python", "-X", "importtime", "-m", "stages.train", "first"]
+    done = built.run(*command, check=False)
     (line,) = [line for line in done.stderr.splitlines() if not line.startswith("import time")]
     assert line.startswith("error: train@first: ") and message in line
     assert "tensorflow" not in done.stderr
@@ -148,8 +164,8 @@ def test_a_run_mends_the_claims_that_a_killed_dvc_cut_off(built):
 
 
 def test_a_killed_training_resumes_to_the_same_bytes(built):
-    with (built.root / "tensorrail/models/training/checkpoints.py").open("a") as code:
-        code.write("SHORTEST_GAP = 0.05\n")
+    built.become_checkout()
+    append(built.root / "tensorrail/models/training/checkpoints.py", "SHORTEST_GAP = 0.05\n")
     built.set("experiments.second.train", {"steps": 100_000, "batch_size": 64})
     built.set("experiments.second.model.units", [32])
     unbroken = built.copy(built.root.with_name("unbroken"))

@@ -1,5 +1,6 @@
 """The routes of docs/teams.md, with a folder as the remote."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -50,7 +51,7 @@ def test_conflicts_in_the_lock_and_the_metrics_are_rebuilt_away(built):
     built.run("git", "checkout", "--theirs", "--", "params.yaml")
     built.run("git", "checkout", "--ours", "--", "dvc.lock", "reports")
     built.run("dvc", "checkout")
-    assert "Running stage" not in built.run("dvc", "repro").stdout
+    assert re.findall("Running stage '(.+)'", built.run("dvc", "repro").stdout) in ([], ["custom_code"])
     built.commit()
     assert built.metrics("first") == scores["theirs"] != scores["ours"]
     assert built.run("dvc", "status", "--json").stdout.strip() == "{}"
@@ -74,7 +75,8 @@ def test_ci_tells_a_stale_lock_from_a_fresh_one_without_the_cache(built, clone):
     (root / "reports/second/metrics.json").write_text("{}")
     assert faults() == {"train@first is stale", "evaluate@first is stale", "evaluate@second is stale"}
 
-    (root / "stages/reports/new.py").write_text("NEW = 1\n")
+    with (root / "stages/evaluate.py").open("a") as script:
+        script.write("NEW = 1\n")
     (root / "reports/first").rename(root / "reports/third")
     assert faults() == {
         "evaluate@first is stale",

@@ -1,11 +1,14 @@
 import os
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tensorrail.workspace.template import installed_root, workspace_files, write_files
+from tensorrail.workspace.installed import PACKAGE, template_root
+from tensorrail.workspace.template import template_files, write_files
 
 
 @pytest.fixture(autouse=True)
@@ -24,8 +27,9 @@ def git_without_identity(monkeypatch, tmp_path_factory):
 def run():
     """Runs a command in a folder, with a virtual environment active."""
 
-    def run(folder, *command, check=True, programs=Path(sys.executable).parent):
-        environment = {**os.environ, "PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+    def run(folder, *command, check=True, programs=Path(sys.executable).parent, library=PACKAGE.parent):
+        path = f"{programs}{os.pathsep}{os.environ['PATH']}"
+        environment = {**os.environ, "PATH": path, "PYTHONPATH": str(library)}
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
         assert not (check and done.returncode), f"{command}\n{done.stdout}\n{done.stderr}"
         return done
@@ -47,5 +51,14 @@ def commit(run):
 @pytest.fixture
 def template(tmp_path):
     """A copy of this release's template, which a test may turn into another release."""
-    write_files(tmp_path / "template", workspace_files(installed_root()))
+    write_files(tmp_path / "template", template_files(template_root()))
     return tmp_path / "template"
+
+
+@pytest.fixture
+def next_release(template):
+    """The template with a copy of the library, as release 9.0.0. On PYTHONPATH, it is the installed one."""
+    shutil.copytree(PACKAGE, template / "tensorrail")
+    project = (template_root() / "pyproject.toml").read_text()
+    (template / "pyproject.toml").write_text(re.sub(r'(?m)^version = ".*"', 'version = "9.0.0"', project))
+    return template

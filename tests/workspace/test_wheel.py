@@ -1,5 +1,6 @@
 """Build and install the package as its users do. These tests need the package index."""
 
+import functools
 import json
 import shutil
 import sys
@@ -8,22 +9,29 @@ import zipfile
 
 import pytest
 
-from tensorrail.workspace.template import installed_root, workspace_files, write_files
+from tensorrail.workspace.installed import template_root
+from tensorrail.workspace.lock import current_lock, read_lock
+from tensorrail.workspace.template import workspace_files, write_files
 
 pytestmark = pytest.mark.wheel
-ROOT = installed_root()
+ROOT = template_root()
 
 
 @pytest.fixture
 def checkout(template):
     """The project's files, with a user's private ones among them."""
     shutil.copytree(ROOT / "tensorrail", template / "tensorrail")
-    for name in ("pyproject.toml", "hatch_build.py", "README.md"):
+    for name in ("pyproject.toml", "hatch_build.py", "README.md", "LICENSE", "dvc.yaml"):
         shutil.copy(ROOT / name, template)
-    write_files(
-        template, dict.fromkeys([".env", ".dvc/config", "data/raw/pay.csv", "models/a/b"], b"hush-hush")
-    )
+    private = [".env", ".dvc/config", "data/raw/pay.csv", "models/a/b", "custom/pay.py"]
+    write_files(template, dict.fromkeys(private, b"hush-hush"))
     return template
+
+
+@pytest.fixture
+def run(run):
+    """With no way to the checkout's library."""
+    return functools.partial(run, library="")
 
 
 @pytest.fixture
@@ -66,8 +74,9 @@ def test_other_sources_give_the_same_workspace(run, commit, checkout, install, t
         run(checkout, "git", "init")
         commit(checkout)
         package = f"git+{checkout.as_uri()}"
-    run(tmp_path, "tensorrail", "init", "work", programs=install("--no-deps", package, "ruamel.yaml"))
+    run(tmp_path, "tensorrail", "init", "work", programs=(programs := install(package)))
+    run(tmp_path / "work", "dvc", "repro", "evaluate@linear", programs=programs)
 
     expected = workspace_files(ROOT)
-    del expected["LICENSE"]
+    assert read_lock(tmp_path / "work").stages == current_lock(tmp_path / "work").stages
     assert [name for name in expected if (tmp_path / "work" / name).read_bytes() != expected[name]] == []

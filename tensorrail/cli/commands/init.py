@@ -88,5 +88,7 @@ def _list_rebuilds(folder: Path) -> None:
         stale = stale_stage_names(folder)
     except UserError as error:  # The upgrade itself is whole.
         print(f"DVC can't tell what will rebuild: {error}")
-    else:
-        print(f"Will rebuild: {', '.join(stale)}." if stale else "Nothing will rebuild.")
+        return
+    print("Will rebuild:" if stale else "Nothing will rebuild.")
+    for group in dict.fromkeys(name.partition("@")[0] for name in stale):
+        print(" ", *(name for name in stale if name.partition("@")[0] == group))
