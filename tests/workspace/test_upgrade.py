@@ -124,7 +124,7 @@ def test_dvc_yaml_keeps_the_users_stages_keys_and_comments(root, template):
     assert (root / "dvc.yaml").read_text() == expected.replace("  evaluate:\n", "  # Ask Ada.\n  evaluate:\n")
 
 
-def test_an_edited_stage_that_the_release_changes_is_kept_aside_in_any_layout(root, template):
+def test_an_edited_stage_that_the_release_changes_is_kept_aside_in_any_layout(run, root, template):
     pipeline = YAML(typ="safe").load(root / "dvc.yaml")
     pipeline["stages"]["train"]["do"]["deps"].append("notes.txt")
     (yaml := YAML()).indent(mapping=4)
@@ -136,6 +136,9 @@ def test_an_edited_stage_that_the_release_changes_is_kept_aside_in_any_layout(ro
     assert upgrade(root, template).set_aside == [f"{ASIDE}/dvc.yaml"]
     assert (root / ASIDE / "dvc.yaml").read_text() == before
     assert YAML(typ="safe").load(root / "dvc.yaml") == YAML(typ="safe").load(template / "dvc.yaml")
+    assert (
+        run(root, "dvc", "stage", "list", "--all", "--fail", "--name-only").stdout.count("train@linear") == 1
+    )
 
 
 def test_a_stage_that_the_users_own_borrows_from_stops_the_upgrade_before_any_change(root, template):

@@ -71,7 +71,9 @@ def _upgrade(folder: Path) -> None:
     else:
         done = upgrade(folder, installed.template_root())
         for copy in done.set_aside:
-            print(f"Your edited {copy.partition('/')[2]} is kept as {copy}, and is no longer in use.")
+            name = copy.partition("/")[2]
+            fate = "only your own stages stay in use" if name == "dvc.yaml" else "is no longer in use"
+            print(f"Your edited {name} is kept as {copy}, and {fate}.")
         for name in done.left_edited:
             print(f"Your edited {name} stays in use, as this release does not change it.")
         for name, lost in done.broken.items():
