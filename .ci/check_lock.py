@@ -8,29 +8,27 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from dvc.utils.serialize import load_yaml
-
-from tensorrail.orchestration.graph import open_repo, private_locks, stage_graph, stale_stages
-from tensorrail.orchestration.programs import ROOT
+from tensorrail.orchestration.dvc_internals import PRELIMINARY, open_pipeline, stale_stage_names
+from tensorrail.orchestration.lock_file import LockFile
 from tensorrail.workspace.paths import REPORTS
+from tensorrail.workspace.root import root
 
 
 def find_faults() -> list[str]:
-    with open_repo() as repo, private_locks(repo):
-        graph = stage_graph(repo)
-        stale = stale_stages(graph, allow_missing=True)
-        outputs = {Path(output.fs_path): output.use_cache for stage in graph for output in stage.outs}
+    here = root()
+    with open_pipeline(here) as pipeline:
+        stages = {name: pipeline.files(name) for name in pipeline.graph()}
+        stale = [name for name in PRELIMINARY if name in stages and pipeline.changed(name, True)]
+    outputs = {path for files in stages.values() for path in files.outputs}
     # Of the files that a stage reads or writes, a clone may lack only those in DVC's cache.
-    paths = {
-        Path(dependency.fs_path) for stage in graph for dependency in stage.deps if dependency.is_in_repo
-    }
-    in_git = [path for path in paths | outputs.keys() if not outputs.get(path)]
-    locked = load_yaml(ROOT / "dvc.lock").get("stages", {}) if (ROOT / "dvc.lock").exists() else {}
-    dropped = [*(locked.keys() - {stage.addressing for stage in graph})]
-    dropped += [path.relative_to(ROOT) for path in (ROOT / REPORTS).glob("*/*.json") if path not in outputs]
+    cached = {path for files in stages.values() for path in files.cached}
+    used = outputs.union(*(files.inputs for files in stages.values()))
+    missing = [path for path in used if not path.exists() and cached.isdisjoint([path, *path.parents])]
+    dropped = [name for name in LockFile().names() if name not in stages]
+    dropped += [str(path.relative_to(here)) for path in set((here / REPORTS).glob("*/*.json")) - outputs]
     return [
-        *(f"{stage.addressing} is stale" for stage in graph if stage in stale),
-        *sorted(f"{path.relative_to(ROOT)} is missing" for path in in_git if not path.exists()),
+        *(f"{name} is stale" for name in [*stale, *stale_stage_names(here)]),
+        *sorted(f"{path.relative_to(here)} is missing" for path in missing),
         *sorted(f"{name} is left from a removed block; delete it" for name in dropped),
     ]
 

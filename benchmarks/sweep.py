@@ -19,15 +19,16 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.workspace import fresh_copy, measure
-from tensorrail.orchestration.programs import PARAMS
 from tensorrail.settings.params import read_params
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
 NAME = "sine_lstm"
 
 
 def build(workspace: Path, steps: int) -> None:
     """A committed workspace with this experiment alone, which spares DVC reading the others."""
-    params = read_params(PARAMS)
+    params = read_params(root() / paths.PARAMS)
     experiment = params["experiments"][NAME]
     experiment["train"]["steps"] = steps
     datasets = {experiment["dataset"]: params["datasets"][experiment["dataset"]]}

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tensorrail.orchestration.programs import ROOT, environment
+from tensorrail.orchestration.programs import environment
 from tensorrail.settings.editing import edit_yaml
+from tensorrail.workspace.git import git
+from tensorrail.workspace.root import root
 
 # A child starts with its parent's peak memory, so commands are started from this small process.
 TIMER = """
@@ -34,11 +36,11 @@ def fresh_copy(folder: Path, params: dict[str, Any] | None = None) -> Path:
 
     With `params`, it has those datasets and experiments alone.
     """
-    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
-        if (ROOT / name).is_file() and not (params and name.startswith(("dvc.lock", "reports/"))):
+    listing = git(root(), "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    for name in listing.split("\0"):
+        if (root() / name).is_file() and not (params and name.startswith(("dvc.lock", "reports/"))):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(ROOT / name, folder / name)
+            shutil.copy2(root() / name, folder / name)
     if params:
         with edit_yaml(folder / "params.yaml") as document:
             document.update(params)

@@ -14,3 +14,4 @@ class DownloadError(UserError):
     """A server failed or sent something else than the data. Another try may succeed."""
 
     exit_status = 75  # EX_TEMPFAIL of sysexits.h.
+    retry_delays_seconds = (1, 4)

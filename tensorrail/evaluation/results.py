@@ -9,61 +9,75 @@ from rich.console import Console
 from rich.table import Table
 
 from tensorrail.errors import UserError
-from tensorrail.orchestration.programs import PARAMS, ROOT
-from tensorrail.settings.params import read_params
 from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
-HEADINGS = ("Experiment", "Metric", "Test", "Baseline", "Naive rule", "Beats it")
+HEADINGS = ("Experiment", "Metric", "Validation", "Test", "Baseline", "Naive rule", "Beats it")
+BEATS = {True: "yes", False: "no", None: "can't tell"}
 
 
 @dataclass(frozen=True)
-class Score:
+class LeadingScore:
+    """A score is None where the metric is undefined."""
+
     metric: str
-    validation: float
-    test: float
-    baseline: float
+    validation: float | None
+    test: float | None
+    baseline: float | None
     rule: str
-    verdict: str
+    beats: str
 
 
-def read_scores(name: str) -> Score | None:
-    """The experiment's leading metric, which is the first in its file. None before its first build."""
+def read_scores(name: str) -> LeadingScore | None:
+    """None before the experiment's first build. A file of release 0.1.0 leads with its first metric."""
     path = paths.REPORTS / name / "metrics.json"
-    if not (ROOT / path).exists():
+    if not (root() / path).exists():
         return None
     try:
-        metrics = json.loads((ROOT / path).read_bytes())
-        metric = next(iter(metrics["test"]))
-        validation, test, baseline = (metrics[group][metric] for group in ("validation", "test", "baseline"))
-        return Score(
-            metric, validation, test, baseline, metrics["baseline"]["rule"], metrics["comparison"]["verdict"]
+        metrics = json.loads((root() / path).read_bytes())
+        comparison = metrics["comparison"]
+        metric = comparison.get("metric") or next(iter(metrics["test"]))
+        validation, test, baseline = (
+            metrics[part].get(metric) for part in ("validation", "test", "baseline")
         )
+        beats = BEATS[comparison["beats"]] if "beats" in comparison else "-"
+        return LeadingScore(metric, validation, test, baseline, metrics["baseline"]["rule"], beats)
     except (ValueError, KeyError) as error:
         raise UserError(f"{path} is damaged or has a merge conflict; `dvc repro` writes it again") from error
 
 
-def print_results(stale: Collection[str], names: Collection[str] | None = None) -> None:
+def print_results(names: Collection[str], stale: Collection[str]) -> None:
     table = Table(*HEADINGS, "State", box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
-    for name in read_params(PARAMS)["experiments"] if names is None else names:
+    for name in names:
         table.add_row(*_cells(name), "[yellow]stale[/]" if name in stale else "[green]fresh[/]")
     Console(width=1000).print(table)  # Wide, so that no name or number is cut short.
 
 
-def markdown_results(names: Collection[str], previous: Mapping[str, Score | None] | None = None) -> str:
+def markdown_results(
+    names: Collection[str], previous: Mapping[str, LeadingScore | None] | None = None
+) -> str:
     rows = [list(HEADINGS), ["---"] * len(HEADINGS), *map(_cells, names)]
     if previous is not None:
-        before = [_number(score.test) if (score := previous.get(name)) else "-" for name in names]
+        before = [_previous_test(name, previous.get(name)) for name in names]
         for row, cell in zip(rows, ["Previous test", "---", *before], strict=True):
-            row.insert(3, cell)
+            row.insert(HEADINGS.index("Test") + 1, cell)
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _cells(name: str) -> list[str]:
     if score := read_scores(name):
-        beats = {"beats": "yes", "too": "can't tell"}.get(score.verdict.split()[0], "no")
-        return [name, score.metric, _number(score.test), _number(score.baseline), score.rule, beats]
+        numbers = map(_number, (score.validation, score.test, score.baseline))
+        return [name, score.metric, *numbers, score.rule, score.beats]
     return [name] + ["-"] * (len(HEADINGS) - 1)
 
 
-def _number(value: float) -> str:
+def _previous_test(name: str, before: LeadingScore | None) -> str:
+    """A score by another metric can't be compared with the new one."""
+    now = read_scores(name)
+    return _number(before.test) if before and now and before.metric == now.metric else "-"
+
+
+def _number(value: float | None) -> str:
+    if value is None:
+        return "-"
     return f"{value:.0f}" if 1e4 <= value < 1e12 else f"{value:.4g}"

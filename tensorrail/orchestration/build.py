@@ -11,24 +11,26 @@ from queue import SimpleQueue
 from filelock import FileLock, Timeout
 
 from tensorrail.errors import UserError
-from tensorrail.orchestration.events import ENDINGS, LAST_STAGE, Event
-from tensorrail.orchestration.programs import PARAMS, ROOT, STATE, environment
-from tensorrail.orchestration.tether import tethered
+from tensorrail.orchestration.events import ENDINGS, LAST_STAGE, BuildEvent
+from tensorrail.orchestration.programs import environment
+from tensorrail.orchestration.supervisor import supervised
 from tensorrail.settings.params import read_params
 from tensorrail.settings.section import suggest
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
 
 class Build:
     """A build under way. It goes on whether or not anyone reads `events`."""
 
-    def __init__(self, builder: subprocess.Popen[str], watch: Callable[[Event], object]) -> None:
+    def __init__(self, builder: subprocess.Popen[str], watch: Callable[[BuildEvent], object]) -> None:
         self.upstream: dict[str, Sequence[str]] = {}
-        self.endings: dict[str, Event] = {}
+        self.endings: dict[str, BuildEvent] = {}
         self.ended = threading.Event()
         self.cancelled = False
         self._builder = builder
         self._error = "the build stopped before its end"
-        self._queue: SimpleQueue[Event | None] = SimpleQueue()
+        self._queue: SimpleQueue[BuildEvent | None] = SimpleQueue()
         self._has_work = False
         self._decided = threading.Event()
         threading.Thread(target=self._read, args=(builder.stdout, watch), daemon=True).start()
@@ -40,7 +42,7 @@ class Build:
             self.check()
         return self._has_work
 
-    def events(self) -> Iterator[Event]:
+    def events(self) -> Iterator[BuildEvent]:
         """Each stage's start, lines and ending, from the first to the end of the build. Read it once."""
         return iter(self._queue.get, None)
 
@@ -61,10 +63,10 @@ class Build:
         if problem := self.problem():
             raise UserError(problem)
 
-    def _read(self, lines: Iterable[str], watch: Callable[[Event], object]) -> None:
+    def _read(self, lines: Iterable[str], watch: Callable[[BuildEvent], object]) -> None:
         try:
             for line in lines:
-                event = Event(*json.loads(line))
+                event = BuildEvent(*json.loads(line))
                 watch(event)
                 self._note(event)
         finally:
@@ -72,7 +74,7 @@ class Build:
             self._queue.put(None)
             self._decided.set()
 
-    def _note(self, event: Event) -> None:
+    def _note(self, event: BuildEvent) -> None:
         if event.kind == "finished":
             self._error = event.text
         elif event.kind == "planned":
@@ -88,29 +90,32 @@ class Build:
 
 def chosen_experiments(names: Sequence[str]) -> list[str]:
     """`names`, each checked against params.yaml, or every experiment if there is none."""
-    known = list(read_params(PARAMS)["experiments"])
+    known = list(read_params(root() / paths.PARAMS)["experiments"])
     for name in names:
         if name not in known:
             raise UserError(f"no experiment is named {name!r}; {suggest(name, known)}")
     return list(dict.fromkeys(names)) or known
 
 
+def last_stages(experiments: Sequence[str]) -> list[str]:
+    return [LAST_STAGE + name for name in experiments]
+
+
 @contextmanager
 def start_build(
-    experiments: Sequence[str], jobs: int | None, watch: Callable[[Event], object]
+    targets: Sequence[str], jobs: int | None, watch: Callable[[BuildEvent], object]
 ) -> Iterator[Build]:
-    """Build `experiments`, or everything, calling `watch` from a thread. Leaving stops the stages."""
-    request = json.dumps({"experiments": experiments, "jobs": jobs})
+    """Build the stages `targets`, or all, calling `watch` from a thread. Leaving stops the stages."""
+    request = json.dumps({"targets": targets, "jobs": jobs})
     command = [sys.executable, "-m", "tensorrail.orchestration.builder", request]
-    with tethered(command, cwd=ROOT, env=environment(), stdout=subprocess.PIPE) as process:
+    with supervised(command, cwd=root(), env=environment(), stdout=subprocess.PIPE) as process:
         yield Build(process, watch)
 
 
 @contextmanager
 def sole_run(say: Callable[[str], None]) -> Iterator[None]:
     """Wait for other runs in this workspace. The system frees the lock of a run that is killed."""
-    STATE.mkdir(exist_ok=True)
-    lock = FileLock(STATE / "run.lock")
+    lock = FileLock(root() / paths.SCRATCH / "run.lock")
     try:
         lock.acquire(blocking=False)
     except Timeout:

@@ -4,82 +4,92 @@ It holds DVC's lock from start to end, so a `dvc repro` typed meanwhile is refus
 """
 
 import json
-import os
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Sequence
 from multiprocessing.connection import wait
 
-from dvc.stage import Stage
-
+from tensorrail import process
 from tensorrail.errors import UserError
-from tensorrail.orchestration.agenda import Agenda
 from tensorrail.orchestration.durations import expected_seconds, remember_seconds
-from tensorrail.orchestration.events import Event
-from tensorrail.orchestration.graph import locked_repo, private_locks, stage_graph, stale_stages
+from tensorrail.orchestration.dvc_internals import PRELIMINARY, Pipeline, locked_pipeline
+from tensorrail.orchestration.events import BuildEvent
 from tensorrail.orchestration.job import Job
 from tensorrail.orchestration.lock_file import LockFile
+from tensorrail.orchestration.scheduler import Scheduler
+from tensorrail.workspace.root import root
 
 LOG_POLL_SECONDS = 0.25
 
 
-def main(experiments: list[str], jobs: int | None) -> None:
-    with locked_repo(on_wait=Event("waiting", text="Waiting for another DVC command to end").send) as repo:
-        graph = stage_graph(repo, experiments)
-        with private_locks(repo):
-            stale = stale_stages(graph)
-        # A fork must not inherit an open SQLite connection.
-        repo.state.close()
-        for stage, upstream in graph.items():
-            Event("planned", stage.addressing, upstream=tuple(other.addressing for other in upstream)).send()
-        for stage in graph:
-            if stage not in stale:
-                Event("cached", stage.addressing).send()
+def main(targets: list[str], jobs: int | None) -> None:
+    waiting = BuildEvent("waiting", text="Waiting for another DVC command to end")
+    with locked_pipeline(root(), on_wait=waiting.send) as pipeline:
+        whole = pipeline.graph(targets)
+        run_preliminary_stages(pipeline, list(whole))
+        graph = {name: _without_preliminary(whole[name]) for name in _without_preliminary(list(whole))}
+        stale = pipeline.stale(graph)
+        for name, upstream in graph.items():
+            BuildEvent("planned", name, upstream=tuple(upstream)).send()
+        for name in graph:
+            if name not in stale:
+                BuildEvent("cached", name).send()
         if stale:
-            cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-            _run(graph, stale, jobs or cores, cores)
+            scheduler = Scheduler({name: graph[name] for name in stale}, expected_seconds(pipeline, graph))
+            _run(pipeline, scheduler, LockFile(order=stale), jobs or process.cores())
 
 
-def _run(graph: Mapping[Stage, list[Stage]], stale: set[Stage], jobs: int, cores: int) -> None:
-    stages = {stage.addressing: stage for stage in graph if stage in stale}
-    upstream = {name: [other.addressing for other in graph[stage]] for name, stage in stages.items()}
-    agenda = Agenda(upstream, expected_seconds(graph))
-    lock_file = LockFile(order=list(stages))
+def run_preliminary_stages(pipeline: Pipeline, names: Sequence[str]) -> None:
+    """Bring those among `names` up to date, quietly. Only then can DVC tell which others an edit affects."""
+    for name in PRELIMINARY:
+        if name in names and pipeline.changed(name):
+            result = Job(pipeline, name, threads=1).result()
+            if result.error:
+                raise UserError(f"{name} failed: {result.error}")
+            if result.lock_entry:
+                LockFile().update(name, result.lock_entry)
+
+
+def _without_preliminary(names: Sequence[str]) -> list[str]:
+    return [name for name in names if name not in PRELIMINARY]
+
+
+def _run(pipeline: Pipeline, scheduler: Scheduler, lock_file: LockFile, jobs: int) -> None:
     running: list[Job] = []
     while True:
-        while len(running) < jobs and (name := agenda.take()):
-            Event("started", name).send()
-            running.append(Job(stages[name], agenda.share(cores, jobs)))
+        while len(running) < jobs and (name := scheduler.take()):
+            BuildEvent("started", name).send()
+            running.append(Job(pipeline, name, scheduler.share(process.cores(), jobs)))
         if not running:
             return
-        ended = wait([job.result for job in running], LOG_POLL_SECONDS)
+        ended = wait([job.connection for job in running], LOG_POLL_SECONDS)
         for job in running.copy():
             for line in job.new_lines():
-                Event("line", job.name, line).send()
-            if job.result in ended:
+                BuildEvent("line", job.name, line).send()
+            if job.connection in ended:
                 running.remove(job)
-                _conclude(job, agenda, lock_file)
+                _conclude(job, scheduler, lock_file)
 
 
-def _conclude(job: Job, agenda: Agenda, lock_file: LockFile) -> None:
-    outcome, seconds = job.outcome(), time.monotonic() - job.started
-    if outcome.error:
-        Event("failed", job.name, outcome.error).send()
-        for name in agenda.abandon(job.name):
-            Event("skipped", name, f"needs {job.name}").send()
+def _conclude(job: Job, scheduler: Scheduler, lock_file: LockFile) -> None:
+    result, seconds = job.result(), time.monotonic() - job.started
+    if result.error:
+        BuildEvent("failed", job.name, result.error).send()
+        for name in scheduler.abandon(job.name):
+            BuildEvent("skipped", name, f"needs {job.name}").send()
         return
-    if outcome.lock_entry:
-        lock_file.update(job.name, outcome.lock_entry)
-    if not outcome.cached:
+    if result.lock_entry:
+        lock_file.update(job.name, result.lock_entry)
+    if not result.cached:
         remember_seconds(job.name, seconds)
-    agenda.finish(job.name)
-    Event("cached" if outcome.cached else "done", job.name, f"{seconds:.1f} s").send()
+    scheduler.finish(job.name)
+    BuildEvent("cached" if result.cached else "done", job.name, f"{seconds:.1f} s").send()
 
 
 if __name__ == "__main__":
     try:
         main(**json.loads(sys.argv[1]))
     except (UserError, OSError) as error:
-        Event("finished", text=str(error)).send()
+        BuildEvent("finished", text=str(error)).send()
     else:
-        Event("finished").send()
+        BuildEvent("finished").send()

@@ -14,38 +14,28 @@ from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
 from prefect.exceptions import ObjectAlreadyExists
 from prefect.states import Crashed
-from prefect.workers.process import ProcessWorker
 
-from tensorrail.orchestration.programs import ROOT, call, environment
+from tensorrail.orchestration.prefect_internals import process_pool_template
+from tensorrail.orchestration.programs import call, environment
 from tensorrail.orchestration.server import HOME, kept
-from tensorrail.orchestration.tether import tethered
+from tensorrail.orchestration.supervisor import supervised
+from tensorrail.workspace.root import root
 
 
 @contextmanager
 def deployed() -> Iterator[subprocess.Popen[str]]:
     """Register every deployment, keeping its schedules, and yield the worker's process."""
     name = _workspace_name()
-    os.environ.update(TENSORRAIL_WORKSPACE=name, TENSORRAIL_ROOT=str(ROOT))
-    template = ProcessWorker.get_default_base_job_template()
+    os.environ.update(TENSORRAIL_WORKSPACE=name, TENSORRAIL_ROOT=str(root()))
+    template = process_pool_template()
     with get_client(sync_client=True) as client, suppress(ObjectAlreadyExists):
         client.create_work_pool(WorkPoolCreate(name=name, type="process", base_job_template=template))
     # Before the worker starts, or an overdue run could look for a moved workspace in its old place.
     call("python", "-m", "prefect", "--no-prompt", "deploy", "--all")
-    command = [
-        sys.executable,
-        "-m",
-        "prefect",
-        "--no-prompt",
-        "worker",
-        "start",
-        "--pool",
-        name,
-        "--limit",
-        "1",
-    ]
+    command = [sys.executable, "-m", "prefect", "--no-prompt", "worker", "start", "--pool", name, "--limit=1"]
     _close_abandoned_runs(name)
     try:
-        with tethered(command, env=environment()) as worker:
+        with supervised(command, env=environment()) as worker:
             yield worker
     finally:
         _close_abandoned_runs(name)
@@ -64,5 +54,5 @@ def _close_abandoned_runs(pool: str) -> None:
 
 def _workspace_name() -> str:
     """A lasting name for the work pool and deployments, so that workspaces can share a server."""
-    folder = "-".join(re.findall(r"[a-z0-9]+", ROOT.name.lower().removeprefix("prefect"))) or "workspace"
-    return kept(HOME / "name", lambda: f"{folder}-{secrets.token_hex(2)}")
+    folder = "-".join(re.findall(r"[a-z0-9]+", root().name.lower().removeprefix("prefect"))) or "workspace"
+    return kept(root() / HOME / "name", lambda: f"{folder}-{secrets.token_hex(2)}")

@@ -2,38 +2,36 @@
 
 import json
 import statistics
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from dvc.stage import Stage
-
 from tensorrail.files import write_whole
-from tensorrail.orchestration.programs import STATE
+from tensorrail.orchestration.dvc_internals import Pipeline
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
-FILE = STATE / "durations.json"
+FILE = paths.SCRATCH / "durations.json"
 BYTES_A_SECOND = 1e6
 
 
-def expected_seconds(graph: Mapping[Stage, list[Stage]]) -> dict[str, float]:
+def expected_seconds(pipeline: Pipeline, graph: Mapping[str, Sequence[str]]) -> dict[str, float]:
     """Each stage's last time here. For one that never ran, a guess from its kind and its data's size."""
     remembered = _remembered()
-    sizes: dict[Stage, int] = {}
-    for stage, upstream in graph.items():
-        inputs = [dep.meta.size or _size(Path(dep.fs_path)) for dep in stage.deps]
-        sizes[stage] = max([0, *inputs, *(sizes[other] for other in upstream)])
-    guesses = {
-        stage.addressing: _typical(stage.addressing, remembered) + size / BYTES_A_SECOND
-        for stage, size in sizes.items()
-    }
+    sizes: dict[str, int] = {}
+    for name, upstream in graph.items():
+        own = pipeline.input_bytes(name) or max(map(_size, pipeline.files(name).inputs), default=0)
+        sizes[name] = max([own, *(sizes[other] for other in upstream)])
+    guesses = {name: _typical(name, remembered) + size / BYTES_A_SECOND for name, size in sizes.items()}
     return guesses | remembered
 
 
 def remember_seconds(name: str, seconds: float) -> None:
-    write_whole(FILE, json.dumps(_remembered() | {name: seconds}))
+    write_whole(root() / FILE, json.dumps(_remembered() | {name: seconds}))
 
 
 def _remembered() -> dict[str, float]:
-    return json.loads(FILE.read_text()) if FILE.exists() else {}
+    path = root() / FILE
+    return json.loads(path.read_text()) if path.exists() else {}
 
 
 def _typical(name: str, remembered: Mapping[str, float]) -> float:

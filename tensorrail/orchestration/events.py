@@ -8,7 +8,7 @@ ENDINGS = ("done", "cached", "failed", "skipped")
 LAST_STAGE = "evaluate@"  # With an experiment's name, the stage that completes it.
 
 
-class Event(NamedTuple):
+class BuildEvent(NamedTuple):
     """Every stage is first `planned`, with the stages it reads from, and then reaches one of `ENDINGS`.
 
     `waiting` and `finished` name no stage. The text of `finished` is the error, if one ended the build.

@@ -4,32 +4,42 @@ DVC's own writer parses and rewrites the whole file in place after every stage. 
 takes longer than most stages do, and a kill meanwhile leaves the file cut off.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dvc.utils.serialize import dumps_yaml, load_yaml
-
-from tensorrail.orchestration.programs import ROOT, STATE
-
-FILE = ROOT / "dvc.lock"
+from tensorrail.files import write_whole
+from tensorrail.orchestration.dvc_internals import format_lock, parse_lock
+from tensorrail.workspace.root import root
 
 
 class LockFile:
     """Keeps each entry as text. Existing entries stay in place, and new ones follow in `order`."""
 
-    def __init__(self, order: Sequence[str]) -> None:
-        content: dict[str, Any] = {"schema": "2.0"} | (load_yaml(FILE) if FILE.exists() else {})
+    def __init__(self, order: Sequence[str] = ()) -> None:
+        self._path = root() / "dvc.lock"
+        text = self._path.read_text(encoding="utf-8") if self._path.exists() else ""
+        content: dict[str, Any] = {"schema": "2.0"} | parse_lock(text)
         entries = {name: _as_text(name, entry) for name, entry in content.pop("stages", {}).items()}
         self._entries = entries | {name: "" for name in order if name not in entries}
-        self._header = dumps_yaml(content)
+        self._header = format_lock(content)
+
+    def names(self) -> list[str]:
+        return [name for name, text in self._entries.items() if text]
 
     def update(self, name: str, entry: dict[str, Any]) -> None:
         self._entries[name] = _as_text(name, entry)
-        partial = STATE / FILE.name
-        partial.write_text(f"{self._header}stages:\n{''.join(self._entries.values())}", encoding="utf-8")
-        partial.replace(FILE)
+        self._write()
+
+    def remove(self, names: Iterable[str]) -> None:
+        if recorded := set(names).intersection(self.names()):
+            self._entries = {name: text for name, text in self._entries.items() if name not in recorded}
+            self._write()
+
+    def _write(self) -> None:
+        stages = "".join(self._entries.values())
+        write_whole(self._path, self._header + (f"stages:\n{stages}" if stages else "stages: {}\n"))
 
 
 def _as_text(name: str, entry: dict[str, Any]) -> str:
     # Dumped at its real depth, so that long lines fold where DVC folds them.
-    return dumps_yaml({"stages": {name: entry}}).removeprefix("stages:\n")
+    return format_lock({"stages": {name: entry}}).removeprefix("stages:\n")

@@ -1,12 +1,14 @@
-"""Where this workspace is, and how to run git and DVC in it."""
+"""Run the programs that are installed beside tensorrail, and find the workspace's flows."""
 
+import importlib
 import os
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 
 from tensorrail.errors import UserError
-from tensorrail.workspace.root import find_root
+from tensorrail.workspace.root import find_root, root
 
 ROOT = find_root() or Path.cwd()
 PARAMS = ROOT / "params.yaml"
@@ -20,7 +22,15 @@ def environment() -> dict[str, str]:
 
 def call(*command: str) -> str:
     """Run a command at the workspace's root and return its output."""
-    done = subprocess.run(command, cwd=ROOT, env=environment(), capture_output=True, text=True)
+    done = subprocess.run(command, cwd=root(), env=environment(), capture_output=True, text=True)
     if done.returncode:
         raise UserError(f"{' '.join(command[:2])}: {' '.join((done.stderr or done.stdout).split())}")
     return done.stdout
+
+
+def workspace_flows(name: str) -> ModuleType:
+    """The workspace's own `pipelines/NAME.py`. It imports Prefect, so enter a server first."""
+    if not (root() / "pipelines" / f"{name}.py").is_file():
+        raise UserError(f"pipelines/{name}.py is missing; `tensorrail init --upgrade` writes it again")
+    sys.path.insert(0, str(root()))
+    return importlib.import_module(f"pipelines.{name}")

@@ -8,13 +8,13 @@ from rich.progress import Progress, SpinnerColumn, TaskID, TextColumn, TimeElaps
 from rich.table import Column
 from rich.text import Text
 
-from tensorrail.orchestration.events import ENDINGS, Event
+from tensorrail.orchestration.events import ENDINGS, BuildEvent
 
 STYLES = {"done": "green", "failed": "red", "skipped": "yellow"}
 
 
 @contextmanager
-def show_progress() -> Iterator[Callable[[Event], None]]:
+def show_progress() -> Iterator[Callable[[BuildEvent], None]]:
     console = Console(markup=False, highlight=False, emoji=False)
     last_line = TextColumn(
         "{task.fields[line]}", "dim", markup=False, table_column=Column(ratio=1, no_wrap=True)
@@ -37,7 +37,7 @@ class _Display:
         self._rows: dict[str, TaskID] = {}
         self._planned = self._ended = 0
 
-    def show(self, event: Event) -> None:
+    def show(self, event: BuildEvent) -> None:
         self._planned += event.kind == "planned"
         self._ended += event.kind in ENDINGS
         if event.kind == "started":
@@ -51,6 +51,6 @@ class _Display:
         elif (event.kind == "started" and self._progress.disable) or (event.kind in ENDINGS and event.text):
             self._print(event)
 
-    def _print(self, event: Event) -> None:
+    def _print(self, event: BuildEvent) -> None:
         line = f"[{self._ended}/{self._planned}] {event.kind:7} {event.stage}  {event.text}"
         self._progress.console.print(Text(line.rstrip(), STYLES.get(event.kind, "")), soft_wrap=True)

@@ -4,77 +4,61 @@
 stages as if they were fresh. An experiment is only a commit under refs/exps, so git can make it directly.
 """
 
-import os
 import shutil
-import subprocess
 import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from dvc.repo.experiments.refs import ExpRefInfo
-
 from tensorrail.errors import UserError
-from tensorrail.orchestration.graph import open_repo
-from tensorrail.orchestration.programs import ROOT
+from tensorrail.orchestration.dvc_internals import experiment_ref, open_pipeline
+from tensorrail.workspace.git import STAND_IN, git
+from tensorrail.workspace.root import root
 
 PREFIX = "scheduled-"
-# An unattended machine may have no git identity.
-AUTHOR = {"GIT_AUTHOR_NAME": "tensorrail", "GIT_AUTHOR_EMAIL": "tensorrail@localhost"}
-COMMITTER = {"GIT_COMMITTER_NAME": "tensorrail", "GIT_COMMITTER_EMAIL": "tensorrail@localhost"}
 
 
 def record_experiment(failed: bool = False) -> str | None:
     """Returns the new experiment's name, or None if dvc.lock is as in the last one, or in HEAD."""
-    head = _git("rev-list", "--max-count=1", "--ignore-missing", "HEAD")
+    here = root()
+    head = git(here, "rev-list", "--max-count=1", "--ignore-missing", "HEAD")
     if not head:
         raise UserError("an experiment is recorded on top of a commit, and there is none; run `git commit`")
-    earlier = _git("for-each-ref", "--format=%(refname)", str(ExpRefInfo(head, f"{PREFIX}*"))).splitlines()
-    tree = _working_tree()
-    if not _git("diff-tree", "-r", "--name-only", max(earlier, default=head), tree, "--", "dvc.lock"):
+    refs = git(here, "for-each-ref", "--format=%(refname)", experiment_ref(head, f"{PREFIX}*")).splitlines()
+    tree = _working_tree(here)
+    if not git(here, "diff-tree", "-r", "--name-only", max(refs, default=head), tree, "--", "dvc.lock"):
         return None
     name = f"{PREFIX}{datetime.now(UTC):%Y%m%d-%H%M%S}{'-failed' if failed else ''}"
-    commit = _git("commit-tree", "--no-gpg-sign", "-p", head, "-m", f"Record {name}", tree)
+    message = f"Record {name}"
+    commit = git(here, "commit-tree", "--no-gpg-sign", "-p", head, "-m", message, tree, variables=STAND_IN)
     # The empty old value makes git refuse to overwrite an experiment.
-    _git("update-ref", str(ExpRefInfo(head, name)), commit, "")
+    git(here, "update-ref", experiment_ref(head, name), commit, "", variables=STAND_IN)
     return name
 
 
-def _working_tree() -> str:
-    """A git tree of the tracked files as they are now, with the new files that belong to the pipeline."""
+def _working_tree(here: Path) -> str:
+    """HEAD, with the workspace's tracked files as they are now and the new ones of its pipeline.
+
+    In a larger repository, the work under way outside the workspace stays out.
+    """
+    tracked = git(here, "ls-files", "-z", "--cached", "--with-tree=HEAD")
+    listing = "--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard"
+    names = tracked + git(here, *listing, "--", *_pipeline_paths(here))
     with tempfile.TemporaryDirectory() as folder:
-        index, users_index = Path(folder, "index"), ROOT / _git("rev-parse", "--git-path", "index")
-        if users_index.exists():
+        index, users_index = Path(folder, "index"), here / git(here, "rev-parse", "--git-path", "index")
+        if users_index.exists():  # Its record of sizes and times spares git reading every file.
             shutil.copy2(users_index, index)
-        _git("add", "--update", index=index)
-        new = _git(
-            "--literal-pathspecs",
-            "ls-files",
-            "-z",
-            "--others",
-            "--exclude-standard",
-            "--",
-            *_pipeline_paths(),
-        )
-        _git("update-index", "--add", "-z", "--stdin", index=index, feed=new)
-        return _git("write-tree", index=index)
+        private = {"GIT_INDEX_FILE": str(index)}
+        git(here, "read-tree", "--reset", "HEAD", variables=private)
+        update = "update-index", "--add", "--remove", "--replace", "-z", "--stdin"
+        git(here, *update, variables=private, feed=names)
+        return git(here, "write-tree", variables=private)
 
 
-def _pipeline_paths() -> list[str]:
+def _pipeline_paths(here: Path) -> list[str]:
     """The code, and what the stages read and write. Other untracked files may be private, and stay out."""
-    paths = {ROOT / "dvc.lock", ROOT / "pipelines", ROOT / "stages"}
-    with open_repo() as repo:
-        for stage in repo.index.stages:
-            paths.add(Path(stage.path))
-            paths.update(Path(entry.fs_path) for entry in (*stage.deps, *stage.outs) if entry.is_in_repo)
-            paths.update(Path(out.fs_path).with_name(".gitignore") for out in stage.outs if out.is_in_repo)
-    return [str(path) for path in paths]
-
-
-def _git(*arguments: str, index: Path | None = None, feed: str = "") -> str:
-    variables = os.environ | AUTHOR | COMMITTER | ({"GIT_INDEX_FILE": str(index)} if index else {})
-    done = subprocess.run(
-        ["git", *arguments], cwd=ROOT, env=variables, input=feed, capture_output=True, text=True
-    )
-    if done.returncode:
-        raise UserError(f"git could not record the experiment: {' '.join(done.stderr.split())}")
-    return done.stdout.removesuffix("\n")
+    found = {here / "dvc.lock", here / "pipelines", here / "stages"}
+    with open_pipeline(here) as pipeline:
+        for files in map(pipeline.files, pipeline.names()):
+            found.update([files.definition, *files.inputs, *files.outputs])
+            found.update(output.with_name(".gitignore") for output in files.outputs)
+    return [str(path) for path in found]

@@ -8,18 +8,20 @@ from pathlib import Path
 
 from tensorrail.data.sources.download import download
 from tensorrail.errors import UserError
-from tensorrail.orchestration.graph import locked_repo, private_locks, require_saved
-from tensorrail.orchestration.programs import PARAMS, ROOT, STATE
+from tensorrail.orchestration.dvc_internals import locked_pipeline
+from tensorrail.orchestration.raw_data import require_saved
 from tensorrail.settings.dataset import SeriesSource, TableSource
 from tensorrail.settings.experiment import parse_experiment
 from tensorrail.settings.params import parse_dataset, read_params
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
 FileSource = TableSource | SeriesSource
 
 
 def url_sources(experiments: Sequence[str]) -> dict[str, FileSource]:
     """By dataset, the sources with a URL that `experiments` use, or all of them if none is named."""
-    params = read_params(PARAMS)
+    params = read_params(root() / paths.PARAMS)
     datasets = [] if experiments else list(params["datasets"])
     sources = {}
     # A bad block is left for its own stage to report, so that it stops nothing else.
@@ -37,8 +39,8 @@ def url_sources(experiments: Sequence[str]) -> dict[str, FileSource]:
 def refresh(source: FileSource) -> bool:
     """Say whether the content changed. On any failure the file is left as it was."""
     assert source.url
-    path = ROOT / source.path
-    with tempfile.TemporaryDirectory(dir=STATE) as folder:
+    path = root() / source.path
+    with tempfile.TemporaryDirectory(dir=root() / paths.SCRATCH) as folder:
         fetched = Path(folder, path.name)
         download(source.url, fetched)
         if path.exists() and filecmp.cmp(fetched, path, shallow=False):
@@ -59,9 +61,8 @@ def _check_readable(source: FileSource, fetched: Path) -> None:
 
 
 def _replace(path: Path, fetched: Path) -> None:
-    with locked_repo() as repo, private_locks(repo):
-        require_saved(repo, path)
+    with locked_pipeline(root()) as pipeline:
+        require_saved(pipeline, path)
         path.parent.mkdir(parents=True, exist_ok=True)
         fetched.replace(path)
-        repo.scm_context.quiet = True  # Nobody is there to read its hint about `git add`.
-        repo.add(str(path))
+        pipeline.add(path)

@@ -15,22 +15,19 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tensorrail.errors import UserError
-from tensorrail.orchestration.programs import ROOT, STATE, environment
-from tensorrail.orchestration.tether import tethered
+from tensorrail.orchestration.prefect_internals import FOR_ONE_RUN, SERVER_FACTORY, send_backlog
+from tensorrail.orchestration.programs import environment
+from tensorrail.orchestration.supervisor import supervised
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
-HOME = STATE / "prefect"
+# From the workspace's root, which becomes the current folder on entering a server.
+HOME = paths.SCRATCH / "prefect"
 PASSWORD = HOME / "password"
 ADDRESS = HOME / "address"
 UI_LOCK = HOME / "ui.lock"
 LOG = HOME / "server.log"
 HOST = "127.0.0.1"
-
-# A server that lives for one run only records it: no UI, scheduler, automations or event feed.
-FOR_ONE_RUN = {
-    "PREFECT__SERVER_EPHEMERAL": "1",
-    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
-    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
-}
 
 
 @contextmanager
@@ -45,7 +42,7 @@ def server_for_run() -> Iterator[None]:
             else:
                 stack.enter_context(_serve(port=0, settings=FOR_ONE_RUN))
         stack.enter_context(_reachable(users_own))
-        stack.callback(_send_backlog)
+        stack.callback(send_backlog)
         yield
 
 
@@ -74,9 +71,9 @@ def kept(path: Path, make: Callable[[], str]) -> str:
 
 def _enter_workspace() -> bool:
     """Keep Prefect's state here, and say whether the user has named a server."""
-    os.chdir(ROOT)  # Prefect looks for prefect.toml in the current folder.
+    os.chdir(root())  # Prefect looks for prefect.toml in the current folder.
     HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
-    os.environ.update(PREFECT_HOME=str(HOME), DO_NOT_TRACK="1")
+    os.environ.update(PREFECT_HOME=str(HOME.absolute()), DO_NOT_TRACK="1")
     return bool(os.environ.get("PREFECT_API_URL"))
 
 
@@ -106,12 +103,12 @@ def _serve(port: int, settings: dict[str, str]) -> Iterator[subprocess.Popen[str
             "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": address,
             # Relative, so that the page also works as localhost, or through a tunnel.
             "PREFECT_SERVER_UI_API_URL": "/api",
-            "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(HOME / "ui"),
+            "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(HOME.absolute() / "ui"),
         }
-        command = [sys.executable, "-m", "uvicorn", "--factory", "prefect.server.api.server:create_app"]
+        command = [sys.executable, "-m", "uvicorn", "--factory", SERVER_FACTORY]
         command += ["--fd", str(listener.fileno()), "--log-level=warning", "--timeout-graceful-shutdown=1"]
         options = {"stdout": log, "stderr": log, "pass_fds": [listener.fileno()]}
-        with tethered(command, env=environment() | settings, **options) as process:
+        with supervised(command, env=environment() | settings, **options) as process:
             listener.close()
             yield process
 
@@ -136,15 +133,6 @@ def _reachable(users_own: bool) -> Iterator[None]:
             client.read_flows(limit=1)
         yield
     except httpx.HTTPError as error:
-        advice = "check PREFECT_API_URL and its password or key" if users_own else f"see {LOG}"
+        advice = "check PREFECT_API_URL and its password or key" if users_own else f"see {LOG.absolute()}"
         cause = (str(error).splitlines() or [type(error).__name__])[0]
         raise UserError(f"can't use Prefect's server ({cause}); {advice}") from error
-
-
-def _send_backlog() -> None:
-    """Task states and logs travel in the background. They must arrive before the server stops."""
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-
-    EventsWorker.drain_all(timeout=5)
-    APILogWorker.drain_all(timeout=5)

@@ -11,7 +11,8 @@ from ruamel.yaml import YAML
 
 from tensorrail.errors import UserError
 from tensorrail.files import write_whole
-from tensorrail.orchestration.programs import PARAMS
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
 LINE_WIDTH = 110
 
@@ -19,7 +20,7 @@ LINE_WIDTH = 110
 @contextmanager
 def edit_params() -> Iterator[Any]:
     """The file as a ruamel.yaml document, written back if the block ends without an error."""
-    with edit_yaml(PARAMS) as document:
+    with edit_yaml(root() / paths.PARAMS) as document:
         yield document
 
 

@@ -6,7 +6,7 @@ import pytest
 
 
 def command(experiments=(), jobs=2):
-    request = json.dumps({"experiments": experiments, "jobs": jobs})
+    request = json.dumps({"targets": [f"evaluate@{name}" for name in experiments], "jobs": jobs})
     return "python", "-m", "tensorrail.orchestration.builder", request
 
 
@@ -58,11 +58,11 @@ def test_the_stage_that_took_longest_starts_first(toy):
 
 
 def test_a_failed_download_is_tried_again_and_other_failures_are_not(toy):
-    (toy / "control/ingest@sales.once").write_text("error: download of the data was cut off\n")
-    (toy / "control/train@small.once").write_text("Traceback:\nMemoryError\n")
+    (toy / "control/ingest@sales.once").write_text("75")
+    (toy / "control/train@small.once").write_text("1")
     endings = build(toy)
     assert toy.started().count("ingest@sales") == 2
-    assert endings["train@small"] == ("failed", "exited with 1 after: MemoryError")
+    assert endings["train@small"] == ("failed", "exited with 1 after: download of the data failed")
     assert (endings["evaluate@small"][0], endings["evaluate@large"][0]) == ("skipped", "done")
 
 

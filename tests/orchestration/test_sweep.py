@@ -3,27 +3,33 @@
 import csv
 import json
 import re
+import shutil
 import subprocess
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from statistics import fmean
 
 import psutil
 import pytest
 
-# Added to the workspace's training code: it notes each training, and holds it while there is a gate.
-WATCHED = """
+import tensorrail
 
-def learn(dataset, windows, architecture, settings, *rest, _learn=learn, **options):
-    import os, time
-    control = Path({control!r})
+# Added to a copy of the trainer: it notes each training, and holds it while there is a gate.
+WATCHED = """
+def _answer(request, _answer=_answer):
+    import pathlib, time
+    control, train = pathlib.Path({control!r}), json.loads(request)["train"]
     with (control / "trace").open("a") as trace:
-        print(settings.learning_rate, settings.seed, os.getpid(), os.getppid(), file=trace)
-    while (control / f"gate-{{settings.learning_rate}}").exists():
+        print(train["learning_rate"], train["seed"], os.getpid(), os.getppid(), file=trace)
+    while (control / f"gate-{{train['learning_rate']}}").exists():
         time.sleep(0.05)
-    return _learn(dataset, windows, architecture, settings, *rest, **options)
+    return _answer(request)
+
+
 """
-WITHOUT_PROJECT = "import sys; sys.modules.update(pipelines=None, stages=None, prefect=None)"
+TRAINER = "control/tensorrail/orchestration/sweeps/trainer.py"
+WITHOUT_PROJECT = "import sys; sys.modules.update(tensorrail=None, pipelines=None, prefect=None)"
 DEPLOYED = """
 from tensorrail.orchestration.server import server_for_run
 with server_for_run():
@@ -38,12 +44,13 @@ with server_for_run():
 
 @pytest.fixture
 def work(toy, workspace):
-    """The real stages, driven with the toy's means for background commands."""
+    """The real stages and a copy of the library, driven with the toy's means for background commands."""
     work = type(toy)(workspace)
     (work / "control").mkdir()
     (work / "control/trace").touch()
-    with (work / "tensorrail/models/learning.py").open("a") as file:
-        file.write(WATCHED.format(control=str(work / "control")))
+    shutil.copytree(Path(tensorrail.__file__).parent, work / "control/tensorrail")
+    work.env["PYTHONPATH"] = str(work / "control")
+    work.edit(TRAINER, "def main(", WATCHED.format(control=str(work / "control")) + "def main(")
     return work
 
 
@@ -76,7 +83,7 @@ def own_cluster(work, folder):
             process = subprocess.Popen(
                 ["dask", *arguments, *options, "--preload", WITHOUT_PROJECT],
                 cwd=folder / name,
-                env=work.env | {"DASK_TEMPORARY_DIRECTORY": str(folder / name)},
+                env=work.env | {"DASK_TEMPORARY_DIRECTORY": str(folder / name), "PYTHONPATH": ""},
             )
             stack.callback(process.wait)
             stack.callback(process.kill)
@@ -153,8 +160,7 @@ def test_a_cluster_survives_a_killed_worker_and_never_runs_old_code(work, tmp_pa
         assert is_over(trainer)
         assert not list((tmp_path / "two").rglob("*.npy"))
 
-        with (work / "tensorrail/evaluation/metrics.py").open("a") as file:
-            file.write("\nrmse = lambda actual, predicted: 0.125\n")
+        work.edit(TRAINER, "return _answer(request)", "return {'scores': {'rmse': 0.125}}")
         output = work.python(DEPLOYED.format(address=address))
         assert [row["rmse"] for row in table(work)] == ["0.125", "0.125"]
         assert output.startswith("Failed --scheduler should be an address")

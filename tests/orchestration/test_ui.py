@@ -48,7 +48,7 @@ def test_an_unattended_run_refreshes_builds_and_records(toy, publisher):
         run = start(toy, api)
         assert "Recorded as DVC experiment scheduled-" in finish(toy, api, run)["message"]
         artifacts = {artifact["key"]: artifact["data"] for artifact in listed(api, "artifacts", run)}
-        assert "| large | mae | 102 | 100 |" in artifacts["metrics"]
+        assert "| large | mae | 102 | 102 | 100 |" in artifacts["metrics"]
         assert "data:image/png" in artifacts["plots-small"]
 
         publisher.status = 503

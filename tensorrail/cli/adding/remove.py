@@ -4,12 +4,14 @@ import shutil
 
 from tensorrail.errors import UserError
 from tensorrail.files import write_whole
-from tensorrail.orchestration.graph import locked_repo
-from tensorrail.orchestration.programs import PARAMS, ROOT
-from tensorrail.settings.editing import edit_yaml, without_block
+from tensorrail.orchestration.builder import run_preliminary_stages
+from tensorrail.orchestration.dvc_internals import locked_pipeline
+from tensorrail.orchestration.lock_file import LockFile
+from tensorrail.settings.editing import without_block
 from tensorrail.settings.params import read_params
 from tensorrail.settings.section import suggest
 from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
 STAGES = {"datasets": ("ingest", "normalize"), "experiments": ("window", "train", "evaluate")}
 FOLDERS = {
@@ -20,27 +22,23 @@ FOLDERS = {
 
 def remove(name: str) -> None:
     blocks = _blocks_of(name)
-    with locked_repo():
-        text = PARAMS.read_text(encoding="utf-8")
+    with locked_pipeline(root()) as pipeline:
+        text = (root() / paths.PARAMS).read_text(encoding="utf-8")
         for group, block in blocks.items():
             text = without_block(text, group, block)
-        write_whole(PARAMS, text)
-        if (ROOT / "dvc.lock").exists():
-            with edit_yaml(ROOT / "dvc.lock") as lock:
-                for stage in (
-                    f"{stage}@{block}" for group, block in blocks.items() for stage in STAGES[group]
-                ):
-                    lock["stages"].pop(stage, None)
+        write_whole(root() / paths.PARAMS, text)
+        LockFile().remove(f"{stage}@{block}" for group, block in blocks.items() for stage in STAGES[group])
         for group, block in blocks.items():
             for folder in FOLDERS[group]:
-                shutil.rmtree(ROOT / folder / block, ignore_errors=True)
+                shutil.rmtree(root() / folder / block, ignore_errors=True)
+        run_preliminary_stages(pipeline, LockFile().names())
     removed = " and ".join(f"{group.removesuffix('s')} {block}" for group, block in blocks.items())
     print(f"Removed {removed}. The raw data is still in its place.")
 
 
 def _blocks_of(name: str) -> dict[str, str]:
     """By group, the blocks that go: the experiment, and its dataset unless another experiment needs it."""
-    params = read_params(PARAMS)
+    params = read_params(root() / paths.PARAMS)
     uses = {
         key: str(block.get("dataset"))
         for key, block in params["experiments"].items()

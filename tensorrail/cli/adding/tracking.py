@@ -12,8 +12,11 @@ from urllib.parse import unquote, urlsplit
 
 from tensorrail.data.sources.download import download
 from tensorrail.errors import UserError
-from tensorrail.orchestration.graph import locked_repo, private_locks, require_saved
-from tensorrail.orchestration.programs import ROOT, STATE, call
+from tensorrail.orchestration.dvc_internals import locked_pipeline
+from tensorrail.orchestration.raw_data import require_saved
+from tensorrail.workspace import paths
+from tensorrail.workspace.git import git
+from tensorrail.workspace.root import root
 
 RAW = Path("data/raw")
 
@@ -29,7 +32,7 @@ def fetched(place: str) -> Iterator[Path]:
         path = Path(place).expanduser()
         if not path.exists():
             raise UserError(f"{place} does not exist")
-        if ROOT.is_relative_to(path.resolve()):
+        if root().is_relative_to(path.resolve()):
             raise UserError(f"{place} holds the workspace itself; name the folder of the data")
         yield path
         return
@@ -41,32 +44,31 @@ def fetched(place: str) -> Iterator[Path]:
 
 def home_for(path: Path, name: str, replacing: Path | None = None) -> Path:
     """Where the data will live, from the root. No file is written over but the one being replaced."""
-    if path.resolve().is_relative_to(ROOT / RAW) and not re.search(r"[$\\]", str(path)):
-        return path.resolve().relative_to(ROOT)
-    if replacing and _suffix(ROOT / replacing) == _suffix(path) and _pointer(ROOT / replacing).exists():
+    if path.resolve().is_relative_to(root() / RAW) and not re.search(r"[$\\]", str(path)):
+        return path.resolve().relative_to(root())
+    if replacing and _suffix(root() / replacing) == _suffix(path) and _pointer(root() / replacing).exists():
         return replacing
     homes = (RAW / f"{name}{f'-{count}' * (count > 1)}{_suffix(path)}" for count in itertools.count(1))
-    return next(home for home in homes if _is_free(ROOT / home, path))
+    return next(home for home in homes if _is_free(root() / home, path))
 
 
 def track(path: Path, home: Path) -> None:
     """A file that git holds already, such as a sample, stays with git."""
-    destination = ROOT / home
-    if call("git", "--literal-pathspecs", "ls-files", "--", str(home)):
+    destination = root() / home
+    if git(root(), "--literal-pathspecs", "ls-files", "--", str(home)):
         return
-    STATE.mkdir(exist_ok=True)
-    with locked_repo() as repo, private_locks(repo), tempfile.TemporaryDirectory(dir=STATE) as folder:
+    (scratch := root() / paths.SCRATCH).mkdir(exist_ok=True)
+    with locked_pipeline(root()) as pipeline, tempfile.TemporaryDirectory(dir=scratch) as folder:
         if path.resolve() != destination:
             if not _is_free(destination, path):
-                require_saved(repo, destination)
+                require_saved(pipeline, destination)
             copy = Path(folder, "new")
             (_copy_folder if path.is_dir() else shutil.copyfile)(path, copy)
             destination.parent.mkdir(parents=True, exist_ok=True)
             if destination.is_dir():
                 destination.rename(Path(folder, "old"))
             copy.replace(destination)
-        repo.scm_context.quiet = True
-        repo.add(str(destination))
+        pipeline.add(destination)
 
 
 def _copy_folder(folder: Path, copy: Path) -> None:

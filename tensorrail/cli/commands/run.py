@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from tensorrail.errors import UserError
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
 if TYPE_CHECKING:
     from tensorrail.orchestration.build import Build
@@ -16,26 +18,25 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from tensorrail.evaluation.results import print_results
-    from tensorrail.orchestration.build import chosen_experiments, sole_run, start_build
-    from tensorrail.orchestration.programs import PARAMS
+    from tensorrail.orchestration.build import chosen_experiments, last_stages, sole_run, start_build
     from tensorrail.orchestration.progress import show_progress
     from tensorrail.settings.experiment import parse_experiment
     from tensorrail.settings.params import parse_dataset, read_params
 
     if arguments.jobs is not None and arguments.jobs < 1:
         raise UserError(f"--jobs should be at least 1, found {arguments.jobs}")
-    names, params = chosen_experiments(arguments.names), read_params(PARAMS)
+    names, params = chosen_experiments(arguments.names), read_params(root() / paths.PARAMS)
     with (
         sole_run(lambda text: print(text, flush=True)),
         show_progress() as watch,
-        start_build(arguments.names, arguments.jobs, watch) as build,
+        start_build(last_stages(arguments.names), arguments.jobs, watch) as build,
     ):
         if build.has_work():
             stale = _follow(build, names)
         else:
             stale = set()
             print("Nothing to do: everything is up to date.")
-    print_results(stale, names)
+    print_results(names, stale)
     build.check()
     for name in names:  # DVC sees no change in a key that no stage reads, such as a misplaced one.
         parse_dataset(params, parse_experiment(params, name).dataset)
@@ -43,13 +44,14 @@ def run(arguments: Namespace) -> None:
 
 def _follow(build: "Build", names: list[str]) -> set[str]:
     """Run the flow, and return the experiments that are stale after it."""
+    from tensorrail.orchestration.programs import workspace_flows
     from tensorrail.orchestration.server import server_for_run
 
     with server_for_run():
-        from pipelines.run import run_flow
-
-        run_flow(build, names)
-        from tensorrail.orchestration.graph import stale_experiments
+        state = workspace_flows("run").run_in_terminal(build, names)
+        if not build.problem():
+            state.result()  # Raises if the flow itself failed.
+        from tensorrail.orchestration.staleness import stale_experiments
 
         # DVC is asked again, since the user may have edited something during the build.
         return {*build.unbuilt(names), *stale_experiments()}

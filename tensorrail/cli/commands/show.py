@@ -2,6 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
+
 
 def configure(parser: ArgumentParser) -> None:
     """There are no options."""
@@ -9,9 +12,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from tensorrail.evaluation.results import print_results
-    from tensorrail.orchestration.graph import stale_experiments
-    from tensorrail.orchestration.programs import PARAMS
+    from tensorrail.orchestration.staleness import stale_experiments
     from tensorrail.settings.experiment import load_params
 
-    load_params(PARAMS)
-    print_results(stale_experiments())
+    print_results(load_params(root() / paths.PARAMS).experiments, stale_experiments())

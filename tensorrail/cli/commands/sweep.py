@@ -3,6 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
+from tensorrail.errors import UserError
+
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the experiment to start from")
@@ -27,15 +29,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from tensorrail.orchestration.sweeps.plan import plan_sweep
+    from tensorrail.orchestration.sweeps.config import configure_sweep
 
     options = {key: getattr(arguments, key) for key in ("trials", "seeds", "jobs", "scheduler", "apply")}
-    plan = plan_sweep(arguments.name, arguments.settings, **options)
+    config = configure_sweep(arguments.name, arguments.settings, **options)
 
+    from tensorrail.orchestration.programs import workspace_flows
     from tensorrail.orchestration.server import server_for_run
     from tensorrail.orchestration.sweeps.sweep import open_sweep
 
-    with open_sweep(plan, partial(print, flush=True)) as sweep, server_for_run():
-        from pipelines.sweep import run_in_terminal
-
-        run_in_terminal(sweep, arguments.settings)
+    with open_sweep(config, partial(print, flush=True)) as sweep, server_for_run():
+        state = workspace_flows("sweep").run_in_terminal(sweep, arguments.settings)
+    if not state.is_completed():
+        raise UserError(state.message)

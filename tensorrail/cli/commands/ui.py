@@ -24,10 +24,10 @@ def run(arguments: Namespace) -> None:
             print(f"Prefect's UI is at {get_current_settings().ui_url}")
             if server:
                 shown = f"{PASSWORD.read_text().strip()}, kept " if sys.stdout.isatty() else ""
-                print(f"Its password is {shown}in {PASSWORD}")
+                print(f"Its password is {shown}in {PASSWORD.absolute()}")
             print("Schedules run while this command does. Ctrl-C ends it.", flush=True)
             while worker.poll() is None:
                 if server and server.poll() is not None:
-                    raise UserError(f"Prefect's server stopped; see {LOG}")
+                    raise UserError(f"Prefect's server stopped; see {LOG.absolute()}")
                 time.sleep(1)
             raise UserError("Prefect's worker stopped; its last lines are above")

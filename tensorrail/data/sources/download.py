@@ -6,7 +6,7 @@ import requests
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
-from tensorrail.errors import UserError
+from tensorrail.errors import DownloadError, UserError
 
 MAX_BYTES = 4 * 2**30
 TIMEOUT_SECONDS = 30
@@ -22,16 +22,16 @@ def download(url: str, destination: Path) -> None:
         with partial.open("rb") as file:
             start = file.read(1024).lstrip().lower()
         if not start or start.startswith((b"<!doctype html", b"<html", b"<head", b"<body")):
-            raise UserError(
+            raise DownloadError(
                 f"download of {url} gave {'an HTML page' if start else 'nothing'} instead of data"
             )
         partial.replace(destination)
     except requests.exceptions.ChunkedEncodingError as error:
-        raise UserError(f"download of {url} was cut off") from error
+        raise DownloadError(f"download of {url} was cut off") from error
     except requests.HTTPError as error:
-        raise UserError(f"download of {url} failed with status {response.status_code}") from error
+        raise DownloadError(f"download of {url} failed with status {response.status_code}") from error
     except requests.RequestException as error:
-        raise UserError(f"download of {url} failed: {type(error).__name__}") from error
+        raise DownloadError(f"download of {url} failed: {type(error).__name__}") from error
     finally:
         partial.unlink(missing_ok=True)
 

@@ -29,7 +29,7 @@ def _repeats_on_schedule(name: str, markdown: str) -> bool:
     if not (context and context.flow_run and context.flow_run.auto_scheduled):
         return False
     latest = Artifact.get(_key(name))
-    return isinstance(latest, Artifact) and latest.data == markdown
+    return getattr(latest, "data", None) == markdown
 
 
 def _key(name: str) -> str:

@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 
 from prefect.states import Completed, Failed, State
 
-from tensorrail.evaluation.results import Score, markdown_results
+from tensorrail.evaluation.results import LeadingScore, markdown_results
 from tensorrail.orchestration.build import Build
 from tensorrail.orchestration.flows.artifacts import publish_markdown, publish_plots
-from tensorrail.orchestration.programs import ROOT
 from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
 
 def report(
     build: Build,
     experiments: Sequence[str],
-    previous: Mapping[str, Score | None] | None = None,
+    previous: Mapping[str, LeadingScore | None] | None = None,
     notes: Sequence[str] = (),
 ) -> State:
     unbuilt = build.unbuilt(experiments)
@@ -28,6 +28,6 @@ def report(
     publish_markdown("metrics", "\n\n".join(paragraphs))
     for name in experiments:
         if name not in unbuilt:
-            publish_plots(f"plots-{name}", sorted((ROOT / paths.REPORTS / name / "plots").glob("*.png")))
+            publish_plots(f"plots-{name}", sorted((root() / paths.REPORTS / name / "plots").glob("*.png")))
     problem = build.problem()
     return Failed(message=problem) if problem else Completed(message=" ".join(notes))

@@ -14,12 +14,12 @@ from prefect.futures import PrefectFuture, wait
 from prefect.states import Cancelled, Completed, Failed, State
 
 from tensorrail.orchestration.build import Build
-from tensorrail.orchestration.events import Event
+from tensorrail.orchestration.events import BuildEvent
 
 
 def follow_stages(build: Build) -> None:
     """Inside a flow, show `build` as tasks. Returns when it has ended."""
-    queues: dict[str, SimpleQueue[Event]] = {}
+    queues: dict[str, SimpleQueue[BuildEvent]] = {}
     tasks: dict[str, PrefectFuture[State]] = {}
     stage_task = _stage_task(lambda name: queues[name].get())
     try:
@@ -31,11 +31,11 @@ def follow_stages(build: Build) -> None:
             queues[event.stage].put(event)
     finally:
         for queue in queues.values():
-            queue.put(Event("finished"))
+            queue.put(BuildEvent("finished"))
     wait(list(tasks.values()))
 
 
-def _stage_task(next_event: Callable[[str], Event]) -> Task[[str], State]:
+def _stage_task(next_event: Callable[[str], BuildEvent]) -> Task[[str], State]:
     @task(task_run_name="{name}", cache_policy=NO_CACHE)
     def stage(name: str) -> State:
         logger = get_run_logger()

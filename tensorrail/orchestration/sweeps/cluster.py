@@ -9,15 +9,16 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import cloudpickle
-from dask.system import CPU_COUNT
 from distributed import Client, KilledWorker, get_worker
 from prefect_dask import DaskTaskRunner
 
+from tensorrail import process
 from tensorrail.errors import UserError
-from tensorrail.orchestration.programs import ROOT, STATE
 from tensorrail.orchestration.sweeps import worker
 from tensorrail.orchestration.sweeps.sweep import Sweep
-from tensorrail.orchestration.sweeps.trials import Outcome
+from tensorrail.orchestration.sweeps.trials import TrainingResult
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
 HOST = "127.0.0.1"
 RETRIES = 2
@@ -38,7 +39,7 @@ class Cluster:
         except (OSError, AttributeError) as error:  # A client that has given up has no scheduler.
             raise UserError(LOST) from error
 
-    def train(self, request: str) -> Outcome:
+    def train(self, request: str) -> TrainingResult:
         """Wait for one training. If its worker dies, Dask gives it to another."""
         plugin = self._plugin
 
@@ -46,32 +47,33 @@ class Cluster:
             return get_worker().plugins[plugin].train(request)  # type: ignore[attr-defined]
 
         try:
-            return Outcome(**self._client.submit(trial, request, pure=False, retries=RETRIES).result())
+            return TrainingResult(**self._client.submit(trial, request, pure=False, retries=RETRIES).result())
         except CancelledError as error:
             raise UserError(LOST) from error
         except KilledWorker:
-            return Outcome(error="every worker that took it died", accident=True)
+            return TrainingResult(error="every worker that took it died", accident=True)
         except (RuntimeError, OSError, ImportError) as error:
-            return Outcome(error=str(error), accident=True)
+            return TrainingResult(error=str(error), accident=True)
 
 
 @contextmanager
 def open_cluster(sweep: Sweep) -> Iterator[Cluster]:
     """A cluster whose workers hold the sweep's code and data until the block ends."""
-    plan = sweep.plan
-    jobs = min(plan.jobs or CPU_COUNT, plan.size * len(plan.seeds))
-    threads = None if plan.scheduler else max(1, CPU_COUNT // jobs)
+    config = sweep.config
+    jobs = min(config.jobs or process.cores(), config.size * len(config.seeds))
+    threads = None if config.scheduler else max(1, process.cores() // jobs)
     # The same name each time, so that a resumed sweep replaces what a killed one left on the workers.
-    plugin = f"tensorrail-{plan.name}-{hashlib.sha256(f'{platform.node()}:{ROOT}'.encode()).hexdigest()[:12]}"
+    workspace = hashlib.sha256(f"{platform.node()}:{root()}".encode()).hexdigest()[:12]
+    plugin = f"tensorrail-{config.name}-{workspace}"
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its failures reach us as exceptions.
-    with _remote(plan.scheduler) if plan.scheduler else _local(jobs) as runner:
+    with _remote(config.scheduler) if config.scheduler else _local(jobs) as runner:
         try:
             client = runner.client
             client.register_plugin(
-                worker.Trainers(sweep.parcel.files, sweep.parcel.libraries, threads), plugin
+                worker.Trainers(sweep.bundle.files, sweep.bundle.libraries, threads), plugin
             )
         except OSError as error:
-            place = f"Dask's scheduler at {plan.scheduler}" if plan.scheduler else "a local Dask cluster"
+            place = f"Dask's scheduler at {config.scheduler}" if config.scheduler else "a local Dask cluster"
             raise UserError(f"can't use {place}: {' '.join(str(error).split())}") from error
         try:
             yield Cluster(client, plugin)
@@ -92,7 +94,7 @@ def _local(jobs: int) -> DaskTaskRunner:
             "n_workers": 1,
             "threads_per_worker": jobs,
             "memory_limit": None,
-            "local_directory": str(STATE / "dask"),
+            "local_directory": str(root() / paths.SCRATCH / "dask"),
             "silence_logs": logging.CRITICAL,
             "host": HOST,
             # Throwaway keys: whoever can reach a scheduler can run code, and other users can reach this host.

@@ -15,7 +15,7 @@ COLUMNS = 3
 
 
 def plot_sweep(ranking: Ranking, path: Path) -> None:
-    keys = [key for key, axis in ranking.plan.space.items() if len(axis.extremes) > 1] or ["trial"]
+    keys = [key for key, axis in ranking.config.space.items() if len(axis.extremes) > 1] or ["trial"]
     columns, rows = min(len(keys), COLUMNS), math.ceil(len(keys) / COLUMNS)
     drawing, panels = style.figure(max(7, 4 * columns), 4 * rows, rows, columns)
     scores = [score for trial in ranking.scored for score in trial.scores]
@@ -26,7 +26,7 @@ def plot_sweep(ranking: Ranking, path: Path) -> None:
     for panel in panels[len(keys) :]:
         panel.remove()
     panels[0].set(
-        title=f"{ranking.plan.name}: {len(ranking.trials)} trials", ylabel=f"validation {ranking.metric}"
+        title=f"{ranking.config.name}: {len(ranking.trials)} trials", ylabel=f"validation {ranking.metric}"
     )
     panels[0].legend()
     drawing.savefig(path)
@@ -38,7 +38,7 @@ def _draw(panel: Axes, ranking: Ranking, key: str) -> None:
     def mark(trials: list[Trial], label: str, **look: Any) -> None:
         panel.scatter([place[t.number] for t in trials], [t.score for t in trials], label=label, **look)
 
-    if len(ranking.plan.seeds) > 1:
+    if len(ranking.config.seeds) > 1:
         spans = [(place[t.number], min(t.scores), max(t.scores)) for t in ranking.scored]
         panel.vlines(*zip(*spans, strict=True), color=style.MODEL, alpha=0.3, label="range of the seeds")
     mark(ranking.scored, "trial", color=style.MODEL, alpha=0.7)
@@ -50,7 +50,7 @@ def _draw(panel: Axes, ranking: Ranking, key: str) -> None:
 
 def _lay_out(panel: Axes, ranking: Ranking, key: str) -> dict[int, float]:
     """Set up the horizontal axis, and return each trial's place on it."""
-    axis = ranking.plan.space.get(key, Choices([]))
+    axis = ranking.config.space.get(key, Choices([]))
     trials = sorted(ranking.trials, key=lambda trial: trial.number)
     values = {trial.number: trial.point.get(key, trial.number) for trial in trials}
     panel.set_xlabel(key)

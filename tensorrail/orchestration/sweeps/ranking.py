@@ -9,15 +9,15 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from tensorrail.orchestration.sweeps.plan import HORIZON, Plan
+from tensorrail.orchestration.sweeps.config import HORIZON, SweepConfig
 from tensorrail.orchestration.sweeps.trials import Trial, best_first, describe, spell
 
 
 class Ranking:
     """Errors grow with the horizon, so each horizon has a ranking of its own."""
 
-    def __init__(self, plan: Plan, trials: Sequence[Trial]) -> None:
-        self.plan = plan
+    def __init__(self, config: SweepConfig, trials: Sequence[Trial]) -> None:
+        self.config = config
         self.groups: dict[int | None, list[Trial]] = {}
         for trial in sorted(best_first(trials), key=lambda trial: trial.point.get(HORIZON, 0)):
             self.groups.setdefault(trial.point.get(HORIZON), []).append(trial)
@@ -27,7 +27,7 @@ class Ranking:
         self.winners = [group[0] for group in self.groups.values() if not group[0].error]
 
     def verdict(self) -> str:
-        measure = f"{'mean ' if len(self.plan.seeds) > 1 else ''}validation {self.metric}"
+        measure = f"{'mean ' if len(self.config.seeds) > 1 else ''}validation {self.metric}"
         best = [
             f"trial {trial.number}, {measure} {trial.score:.5g}: {describe(trial.point)}"
             for trial in self.winners
@@ -53,15 +53,15 @@ class Ranking:
     def save(self, path: Path) -> None:
         """One row for each trial and seed, with every validation score in full."""
         metrics = dict.fromkeys(
-            key for trial in self.trials for outcome in trial.outcomes.values() for key in outcome.scores
+            key for trial in self.trials for result in trial.results.values() for key in result.scores
         )
         with path.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file)
-            writer.writerow(["rank", "trial", *self.plan.space, "seed", *metrics, "error"])
+            writer.writerow(["rank", "trial", *self.config.space, "seed", *metrics, "error"])
             for start, trial in self._starts():
-                for seed in self.plan.seeds:
-                    outcome = trial.outcomes[seed]
-                    writer.writerow([*start, seed, *map(outcome.scores.get, metrics), outcome.error])
+                for seed in self.config.seeds:
+                    result = trial.results[seed]
+                    writer.writerow([*start, seed, *map(result.scores.get, metrics), result.error])
 
     def _starts(self) -> list[tuple[list[str], Trial]]:
         """Each trial with the cells that every format begins with: rank, number and settings."""
@@ -79,15 +79,15 @@ class Ranking:
         ]
 
     def _cells(self) -> list[list[str]]:
-        seeds, scores = self.plan.seeds, [f"Validation {self.metric}"]
+        seeds, scores = self.config.seeds, [f"Validation {self.metric}"]
         if len(seeds) > 1:
             scores = [f"Mean validation {self.metric}", "Deviation", f"Seed {seeds[0]}"]
-        rows = [["Rank", "Trial", *self.plan.space, *scores]]
+        rows = [["Rank", "Trial", *self.config.space, *scores]]
         for start, trial in self._starts():
             rows.append([*start, *(["-"] * len(scores) if trial.error else self._scores(trial))])
         return rows
 
     def _scores(self, trial: Trial) -> list[str]:
-        first, *others = self.plan.seeds
-        spread = [f"{stdev(trial.scores):.2g}", f"{trial.outcomes[first].score:.5g}"] if others else []
+        first, *others = self.config.seeds
+        spread = [f"{stdev(trial.scores):.2g}", f"{trial.results[first].score:.5g}"] if others else []
         return [f"{trial.score:.5g}", *spread]

@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
+from tensorrail.orchestration.sweeps.config import SweepConfig
 from tensorrail.orchestration.sweeps.journal import Journal
-from tensorrail.orchestration.sweeps.plan import Plan
 from tensorrail.orchestration.sweeps.space import Point
 from tensorrail.orchestration.sweeps.trials import Trial, describe
 
@@ -17,8 +17,8 @@ class Search(Protocol):
 
 
 class Grid:
-    def __init__(self, plan: Plan) -> None:
-        self._points = iter({describe(point): point for point in plan.corners()}.values())
+    def __init__(self, config: SweepConfig) -> None:
+        self._points = iter({describe(point): point for point in config.corners()}.values())
 
     def ask(self) -> Point | None:
         return next(self._points, None)
@@ -27,9 +27,9 @@ class Grid:
         """A grid does not adapt."""
 
 
-def open_search(plan: Plan, journal: Journal) -> Search:
-    if not plan.trials:
-        return Grid(plan)
+def open_search(config: SweepConfig, journal: Journal) -> Search:
+    if not config.trials:
+        return Grid(config)
     from tensorrail.orchestration.sweeps.study import Study  # A grid is spared importing Optuna.
 
-    return Study(plan, journal)
+    return Study(config, journal)

@@ -8,8 +8,8 @@ import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 from optuna.samplers import RandomSampler, TPESampler
 
+from tensorrail.orchestration.sweeps.config import SEED, SweepConfig
 from tensorrail.orchestration.sweeps.journal import Journal
-from tensorrail.orchestration.sweeps.plan import SEED, Plan
 from tensorrail.orchestration.sweeps.space import Choices, Point, Range
 from tensorrail.orchestration.sweeps.trials import Trial, describe
 
@@ -21,19 +21,19 @@ DRAWS = 1000  # After this many repeats in a row, the space is taken to be used 
 class Study:
     """Optuna's choices depend on the order in which trials end, so a resumed search replays its own."""
 
-    def __init__(self, plan: Plan, journal: Journal) -> None:
-        self._plan, self._journal = plan, journal
-        self._distributions = {key: _distribution(axis) for key, axis in plan.space.items()}
+    def __init__(self, config: SweepConfig, journal: Journal) -> None:
+        self._plan, self._journal = config, journal
+        self._distributions = {key: _distribution(axis) for key, axis in config.space.items()}
         # Without the swept values, so that the search is still found after `--apply`.
-        unswept = plan.request(next(plan.corners()) | {SEED: plan.seeds[0]})
-        self._key = [{key: repr(axis) for key, axis in plan.space.items()}, list(plan.seeds), unswept]
+        unswept = config.request(next(config.corners()) | {SEED: config.seeds[0]})
+        self._key = [{key: repr(axis) for key, axis in config.space.items()}, list(config.seeds), unswept]
         self._history: list[dict[str, Any]] = journal.read(self._key) or []
         self._asked: dict[str, optuna.Trial] = {}
         seed = len(self._history)  # A resumed search must not draw its first points again.
         self._guided, self._random = TPESampler(seed=seed, constant_liar=True), RandomSampler(seed + 1)
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         self._study = optuna.create_study(direction="minimize", sampler=self._guided)
-        for drawn in [*self._history, *(_spread(plan, number) for number in range(seed, FIRST_POINTS))]:
+        for drawn in [*self._history, *(_spread(config, number) for number in range(seed, FIRST_POINTS))]:
             self._study.enqueue_trial(drawn)
 
     def ask(self) -> Point | None:
@@ -58,10 +58,10 @@ class Study:
         self._study.tell(self._asked[describe(trial.point)], trial.loss)
 
 
-def _spread(plan: Plan, number: int) -> dict[str, Any]:
+def _spread(config: SweepConfig, number: int) -> dict[str, Any]:
     """A point of a Kronecker sequence. However few are taken, they cover each axis evenly."""
     drawn: dict[str, Any] = {}
-    for (key, axis), prime in zip(plan.space.items(), itertools.cycle(PRIMES)):
+    for (key, axis), prime in zip(config.space.items(), itertools.cycle(PRIMES)):
         share = (0.5 + number * prime**0.5) % 1
         if isinstance(axis, Choices):
             drawn[key] = int(share * len(axis.values))

@@ -9,45 +9,47 @@ from filelock import FileLock, Timeout
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.models.suitability import check_suits
-from tensorrail.orchestration.build import sole_run
-from tensorrail.orchestration.programs import ROOT, STATE, call
+from tensorrail.orchestration.build import sole_run, start_build
+from tensorrail.orchestration.sweeps.bundle import Bundle, pack
+from tensorrail.orchestration.sweeps.config import SweepConfig
 from tensorrail.orchestration.sweeps.journal import Journal
-from tensorrail.orchestration.sweeps.parcel import Parcel, pack
-from tensorrail.orchestration.sweeps.plan import Plan
 from tensorrail.tasks.cases import list_cases
 from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
-SWEEPS = STATE / "sweeps"
+SWEEPS = paths.SCRATCH / "sweeps"
 
 
 @dataclass(frozen=True)
 class Sweep:
-    plan: Plan
-    parcel: Parcel
+    config: SweepConfig
+    bundle: Bundle
     journal: Journal
     say: Callable[[str], None]
 
 
 @contextmanager
-def open_sweep(plan: Plan, say: Callable[[str], None]) -> Iterator[Sweep]:
-    """The workspace is held only while the parcel is made: builds and edits may go on during the trials."""
-    SWEEPS.mkdir(parents=True, exist_ok=True)
+def open_sweep(config: SweepConfig, say: Callable[[str], None]) -> Iterator[Sweep]:
+    """The workspace is held only while the bundle is made: builds and edits may go on during the trials."""
+    folder = root() / SWEEPS
     with ExitStack() as stack:
         try:
-            stack.enter_context(FileLock(SWEEPS / f"{plan.name}.lock", blocking=False))
+            stack.enter_context(FileLock(folder / f"{config.name}.lock", blocking=False))
         except Timeout as error:
-            raise UserError(f"a sweep of {plan.name} is running already; wait for it, or end it") from error
+            raise UserError(f"a sweep of {config.name} is running already; wait for it, or end it") from error
         with sole_run(say):
-            say(f"Bringing dataset {plan.base.dataset} up to date")
-            call("dvc", "--wait-for-lock", "repro", f"normalize@{plan.base.dataset}")
-            _check_against_data(plan, say)
-            parcel = pack(plan.base.dataset)
-        yield Sweep(plan, parcel, Journal(SWEEPS / plan.name, parcel.fingerprint()), say)
+            say(f"Bringing dataset {config.base.dataset} up to date")
+            with start_build([f"normalize@{config.base.dataset}"], None, lambda _: None) as build:
+                build.ended.wait()
+            build.check()
+            _check_against_data(config, say)
+            bundle = pack(config)
+        yield Sweep(config, bundle, Journal(folder / config.name, bundle.fingerprint()), say)
 
 
-def _check_against_data(plan: Plan, say: Callable[[str], None]) -> None:
-    dataset = Dataset.load(ROOT / paths.NORMALIZED / plan.base.dataset)
-    experiments = [plan.experiment(point) for point in plan.corners()]
+def _check_against_data(config: SweepConfig, say: Callable[[str], None]) -> None:
+    dataset = Dataset.load(root() / paths.NORMALIZED / config.base.dataset)
+    experiments = [config.experiment(point) for point in config.corners()]
     for experiment in experiments:
         check_suits(dataset.meaning, experiment.window, experiment.model, experiment.train)
     windows = dict.fromkeys(experiment.window for experiment in experiments)

@@ -1,7 +1,7 @@
 """The process that trains trials on a worker, with the stages' own code. TensorFlow loads once in it.
 
 It runs in a folder that holds the sweep's code and data. Each line of its input is an experiment's
-settings as JSON, and is answered by a line with the fields of an `Outcome`.
+settings as JSON, and is answered by a line with the fields of a `TrainingResult`.
 """
 
 import gc

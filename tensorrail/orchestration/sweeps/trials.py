@@ -1,4 +1,4 @@
-"""Trials, their outcomes, and their order."""
+"""Trials, their results, and their order."""
 
 import json
 import math
@@ -12,7 +12,7 @@ from tensorrail.orchestration.sweeps.space import Point
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrainingResult:
     """One training's validation scores, of which the first leads, or why it has none.
 
     An `accident`, such as running out of memory, may not happen again, so it is not remembered.
@@ -36,24 +36,24 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Trial:
-    """A point of the search, and its outcome with each seed."""
+    """A point of the search, and its result with each seed."""
 
     number: int
     point: Point
-    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    results: dict[int, TrainingResult] = field(default_factory=dict)
 
     @property
     def error(self) -> str:
         """Settings that fail with any seed are not ones to recommend."""
-        return next((outcome.error for outcome in self.outcomes.values() if outcome.error), "")
+        return next((result.error for result in self.results.values() if result.error), "")
 
     @property
     def metric(self) -> str:
-        return next(iter(self.outcomes.values())).metric
+        return next(iter(self.results.values())).metric
 
     @property
     def scores(self) -> list[float]:
-        return [outcome.score for outcome in self.outcomes.values()]
+        return [result.score for result in self.results.values()]
 
     @property
     def score(self) -> float:

@@ -1,6 +1,6 @@
 """A sweep's presence on a Dask worker: its files, and a trainer process for each busy thread.
 
-The worker itself never imports the workspace's code. So it can serve sweep after sweep, from any
+The worker itself never imports the code that it is sent. So it can serve sweep after sweep, from any
 workspace, without mixing them, and a trial that crashes does not take it down.
 
 This module travels by value to machines that don't have the project: it must import none of it.
@@ -19,6 +19,8 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Worker, WorkerPlugin
+
+TRAINER = "tensorrail.orchestration.sweeps.trainer"  # The bundle's copy, which comes first on the path.
 
 
 class Trainers(WorkerPlugin):
@@ -76,7 +78,7 @@ class Trainers(WorkerPlugin):
         search_path = os.pathsep.join(filter(None, [str(self._folder), os.environ.get("PYTHONPATH")]))
         with self._log().open("w") as log:
             return subprocess.Popen(
-                [sys.executable, "-m", "trainer"],
+                [sys.executable, "-m", TRAINER],
                 cwd=self._folder,
                 env={**os.environ, "TENSORRAIL_THREADS": str(threads), "PYTHONPATH": search_path},
                 stdin=subprocess.PIPE,

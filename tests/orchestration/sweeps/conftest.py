@@ -1,7 +1,6 @@
 import pytest
 
-from tensorrail.orchestration.sweeps import plan
-from tensorrail.settings import editing
+from tensorrail.orchestration.sweeps import config
 
 PARAMS = """\
 datasets:
@@ -24,14 +23,15 @@ experiments:
 
 @pytest.fixture
 def params(tmp_path, monkeypatch):
-    """A params.yaml that plans are read from and winners are written to."""
+    """A params.yaml that sweeps are read from and winners are written to."""
     path = tmp_path / "params.yaml"
     path.write_text(PARAMS)
-    for module in (plan, editing):
-        monkeypatch.setattr(module, "PARAMS", path)
+    (tmp_path / "dvc.yaml").touch()
+    (tmp_path / "stages").mkdir()
+    monkeypatch.chdir(tmp_path)
     return path
 
 
 @pytest.fixture
-def planned(params):
-    return lambda *settings, **options: plan.plan_sweep("wave", settings, **options)
+def configured(params):
+    return lambda *settings, **options: config.configure_sweep("wave", settings, **options)

@@ -3,21 +3,24 @@ from PIL import Image
 
 from tensorrail.orchestration.sweeps.plot import plot_sweep
 from tensorrail.orchestration.sweeps.ranking import Ranking
-from tensorrail.orchestration.sweeps.trials import Outcome, Trial
+from tensorrail.orchestration.sweeps.trials import TrainingResult, Trial
 
 
-def rank(plan, metric, *scores):
-    """`scores` has a list for each of the plan's corners, with None for a seed that failed."""
-    outcomes = [[Outcome({metric: s}) if s else Outcome(error="diverged") for s in row] for row in scores]
-    trials = [
-        Trial(number, point, dict(zip(plan.seeds, row, strict=True)))
-        for number, (point, row) in enumerate(zip(plan.corners(), outcomes, strict=False), 1)
+def rank(config, metric, *scores):
+    """`scores` has a list for each of the config's corners, with None for a seed that failed."""
+    results = [
+        [TrainingResult({metric: s}) if s else TrainingResult(error="diverged") for s in row]
+        for row in scores
     ]
-    return Ranking(plan, trials)
+    trials = [
+        Trial(number, point, dict(zip(config.seeds, row, strict=True)))
+        for number, (point, row) in enumerate(zip(config.corners(), results, strict=False), 1)
+    ]
+    return Ranking(config, trials)
 
 
-def test_the_mean_decides_and_one_failed_seed_fails_a_trial(planned):
-    ranking = rank(planned("train.steps=1,2,3", seeds=2), "mae", [1, 5], [0.1, None], [3, 2])
+def test_the_mean_decides_and_one_failed_seed_fails_a_trial(configured):
+    ranking = rank(configured("train.steps=1,2,3", seeds=2), "mae", [1, 5], [0.1, None], [3, 2])
     assert ranking.markdown().splitlines() == [
         "| Rank | Trial | train.steps | Mean validation mae | Deviation | Seed 7 |",
         "| --- | --- | --- | --- | --- | --- |",
@@ -27,13 +30,13 @@ def test_the_mean_decides_and_one_failed_seed_fails_a_trial(planned):
     ]
 
 
-def test_higher_accuracy_is_better_and_the_earlier_trial_wins_a_tie(planned):
-    ranking = rank(planned("train.steps=1,2,3"), "accuracy", [0.5], [0.9], [0.9])
+def test_higher_accuracy_is_better_and_the_earlier_trial_wins_a_tie(configured):
+    ranking = rank(configured("train.steps=1,2,3"), "accuracy", [0.5], [0.9], [0.9])
     assert [trial.number for trial in ranking.trials] == [2, 3, 1]
 
 
-def test_each_horizon_has_its_own_winner(planned):
-    ranking = rank(planned("window.horizon=5,1", "train.steps=1,2"), "mae", [9], [8], [1], [2])
+def test_each_horizon_has_its_own_winner(configured):
+    ranking = rank(configured("window.horizon=5,1", "train.steps=1,2"), "mae", [9], [8], [1], [2])
     assert [trial.number for trial in ranking.winners] == [3, 2]
     assert ranking.verdict().startswith("Best at each horizon")
 
@@ -48,6 +51,8 @@ def test_each_horizon_has_its_own_winner(planned):
         ),
     ],
 )
-def test_every_kind_of_axis_is_drawn(planned, tmp_path, settings, options):
-    plot_sweep(rank(planned(*settings, **options), "mae", [1, 2], [None, 1], [50, 90]), tmp_path / "plot.png")
+def test_every_kind_of_axis_is_drawn(configured, tmp_path, settings, options):
+    plot_sweep(
+        rank(configured(*settings, **options), "mae", [1, 2], [None, 1], [50, 90]), tmp_path / "plot.png"
+    )
     assert Image.open(tmp_path / "plot.png").convert("L").getextrema()[0] < 100

@@ -4,29 +4,29 @@ from tensorrail.errors import UserError
 from tensorrail.orchestration.sweeps.winner import apply_winner
 
 
-def apply_first(plan):
-    apply_winner(plan, next(plan.corners()))
+def apply_first(config):
+    apply_winner(config, next(config.corners()))
 
 
-def test_only_the_changed_values_are_rewritten(planned, params):
+def test_only_the_changed_values_are_rewritten(configured, params):
     before = params.read_text()
-    apply_first(planned("model.units=8", "train.learning_rate=0.0006", "train.epochs=2", "train.seed=3,4"))
+    apply_first(configured("model.units=8", "train.learning_rate=0.0006", "train.epochs=2", "train.seed=3,4"))
     after = before.replace("[30, 30]", "[8, 8]").replace("steps: 40, seed: 7", "seed: 3, epochs: 2")
     assert params.read_text() == after
 
 
-def test_an_edit_to_the_experiment_during_the_sweep_is_not_overwritten(planned, params):
-    plan = planned("train.steps=5")
+def test_an_edit_to_the_experiment_during_the_sweep_is_not_overwritten(configured, params):
+    config = configured("train.steps=5")
     params.write_text(edited := params.read_text().replace("length: 10", "length: 12"))
     with pytest.raises(UserError, match="edited during the sweep"):
-        apply_first(plan)
+        apply_first(config)
     assert params.read_text() == edited
 
 
 @pytest.mark.parametrize("train", ["*shared", "{<<: *shared, seed: 2}"])
-def test_an_experiment_that_shares_settings_is_never_changed_too(planned, params, train):
+def test_an_experiment_that_shares_settings_is_never_changed_too(configured, params, train):
     twin = f"  twin: {{dataset: sine, window: {{}}, model: {{kind: gru}}, train: {train}, evaluate: {{}}}}\n"
     params.write_text(before := params.read_text().replace("train: {", "train: &shared {") + twin)
     with pytest.raises(UserError, match=r"YAML anchor.*train.steps=5"):
-        apply_first(planned("train.steps=5"))
+        apply_first(configured("train.steps=5"))
     assert params.read_text() == before

@@ -11,10 +11,11 @@ for line in sys.stdin:
         sys.exit("out of luck")
     print(json.dumps({"process": os.getpid()}), flush=True)
 """
+FILES = {"tensorrail/__init__.py": b"", "tensorrail/orchestration/sweeps/trainer.py": TRAINER}
 
 
 def test_a_trainer_is_kept_until_it_dies(tmp_path):
-    trainers, worker = Trainers({"trainer.py": TRAINER}, {}, 1), SimpleNamespace(local_directory=tmp_path)
+    trainers, worker = Trainers(FILES, {}, 1), SimpleNamespace(local_directory=tmp_path)
     trainers.setup(worker)
     first = trainers.train("one")
     assert trainers.train("two") == first
@@ -26,7 +27,7 @@ def test_a_trainer_is_kept_until_it_dies(tmp_path):
 
 
 def test_a_worker_with_other_libraries_trains_nothing(tmp_path):
-    trainers = Trainers({"trainer.py": TRAINER}, {"keras": "1.0"}, 1)
+    trainers = Trainers(FILES, {"keras": "1.0"}, 1)
     trainers.setup(SimpleNamespace(local_directory=tmp_path))
     with pytest.raises(RuntimeError, match=r"a worker has keras .*; install 1.0"):
         trainers.train("one")

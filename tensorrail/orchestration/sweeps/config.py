@@ -9,10 +9,11 @@ from itertools import islice, product
 from typing import Any
 
 from tensorrail.errors import UserError
-from tensorrail.orchestration.programs import PARAMS
 from tensorrail.orchestration.sweeps.space import SECTIONS, Choices, Point, Range, Space, parse_space
 from tensorrail.settings.experiment import Experiment, parse_experiment
 from tensorrail.settings.params import parse_dataset, read_params
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
 MAX_TRAININGS = 10_000
 SEED, HORIZON = "train.seed", "window.horizon"
@@ -20,7 +21,7 @@ REPLACES = {"steps": "epochs", "epochs": "steps"}
 
 
 @dataclass(frozen=True)
-class Plan:
+class SweepConfig:
     """`params` is params.yaml as the sweep found it. `trials` is None for a grid."""
 
     name: str
@@ -59,20 +60,19 @@ class Plan:
                 yield self.point([value if other == index else axis[0] for other, axis in enumerate(axes)])
         yield from map(self.point, islice(product(*axes), MAX_TRAININGS))
 
-    def edited(self, point: Point) -> dict[str, Any]:
-        """All of params.yaml with `point` put in."""
+    def block(self, point: Point) -> dict[str, Any]:
+        """The experiment's block with `point` put in."""
         block = self.params["experiments"][self.name]
         block = block | {section: dict(block[section]) for section in SECTIONS}
         put(point, block)
-        return self.params | {"experiments": self.params["experiments"] | {self.name: block}}
+        return block
 
     def experiment(self, point: Point) -> Experiment:
-        return parse_experiment(self.edited(point), self.name)
+        return parse_experiment(self.params | {"experiments": {self.name: self.block(point)}}, self.name)
 
     def request(self, point: Point) -> dict[str, Any]:
         """Every setting of a training, defaults included, but for those that can't change its score."""
-        settings = self.experiment(point).model_dump(exclude={"train": {"refit"}})
-        return settings | {"evaluate": {}}
+        return self.experiment(point).model_dump(exclude={"train": {"refit"}, "evaluate": {"forecast_steps"}})
 
 
 def put(point: Point, block: MutableMapping[str, Any]) -> None:
@@ -85,7 +85,7 @@ def put(point: Point, block: MutableMapping[str, Any]) -> None:
             block[section].pop(other, None)
 
 
-def plan_sweep(
+def configure_sweep(
     name: str,
     settings: Sequence[str],
     trials: int | None = None,
@@ -93,18 +93,18 @@ def plan_sweep(
     jobs: int | None = None,
     scheduler: str | None = None,
     apply: bool = False,
-) -> Plan:
+) -> SweepConfig:
     for option, count in {"trials": trials, "seeds": seeds, "jobs": jobs}.items():
         if count is not None and not 1 <= count <= MAX_TRAININGS:
             raise UserError(f"--{option} should be from 1 to {MAX_TRAININGS:,}, found {count}")
     _check_scheduler(scheduler, jobs)
-    params, space = read_params(PARAMS), parse_space(settings)
+    params, space = read_params(root() / paths.PARAMS), parse_space(settings)
     base = parse_experiment(params, name)
     parse_dataset(params, base.dataset)
     repeats = _seeds(space.pop(SEED, None), seeds, base.train.seed)
-    plan = Plan(name, params, space, repeats, _search_size(space, trials), jobs, scheduler, apply)
-    _check(plan)
-    return plan
+    config = SweepConfig(name, params, space, repeats, _search_size(space, trials), jobs, scheduler, apply)
+    _check(config)
+    return config
 
 
 def _check_scheduler(address: str | None, jobs: int | None) -> None:
@@ -133,16 +133,16 @@ def _search_size(space: Space, trials: int | None) -> int | None:
     return trials if trials and trials < math.prod(len(axis.extremes) for axis in space.values()) else None
 
 
-def _check(plan: Plan) -> None:
-    if (trainings := plan.size * len(plan.seeds)) > MAX_TRAININGS:
+def _check(config: SweepConfig) -> None:
+    if (trainings := config.size * len(config.seeds)) > MAX_TRAININGS:
         raise UserError(
             f"this sweep has {trainings:,} trainings, and the limit is {MAX_TRAININGS:,}; "
             "list fewer values, or search them with a smaller --trials N"
         )
-    horizons = {plan.experiment(point).window.horizon for point in plan.corners()}
-    for seed in plan.seeds:
-        plan.experiment(next(plan.corners()) | {SEED: seed})
-    if len(horizons) > 1 and (plan.apply or plan.trials):
+    horizons = {config.experiment(point).window.horizon for point in config.corners()}
+    for seed in config.seeds:
+        config.experiment(next(config.corners()) | {SEED: seed})
+    if len(horizons) > 1 and (config.apply or config.trials):
         raise UserError(
             f"{HORIZON}: errors at different horizons can't be compared, so no trial would win; "
             "give one horizon, or list several in a grid without --apply or --trials"

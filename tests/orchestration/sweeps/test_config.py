@@ -28,26 +28,26 @@ from tensorrail.errors import UserError
         (["train.steps=1"], {"scheduler": "a b; c"}, "should be an address"),
     ],
 )
-def test_refusals(planned, settings, options, message):
+def test_refusals(configured, settings, options, message):
     with pytest.raises(UserError, match=message):
-        planned(*settings, **options)
+        configured(*settings, **options)
 
 
-def test_a_number_is_the_width_of_every_layer(planned):
-    assert list(planned("model.units=8,[4]").corners()) == [{"model.units": [8, 8]}, {"model.units": [4]}]
+def test_a_number_is_the_width_of_every_layer(configured):
+    assert list(configured("model.units=8,[4]").corners()) == [{"model.units": [8, 8]}, {"model.units": [4]}]
 
 
-def test_seeds_are_repeats_and_not_an_axis(planned):
-    assert list(planned("train.steps=1,2", seeds=3).seeds) == [7, 8, 9]
-    plan = planned("train.steps=1,2", "train.seed=3,5")
-    assert (plan.size, plan.seeds) == (2, [3, 5])
+def test_seeds_are_repeats_and_not_an_axis(configured):
+    assert list(configured("train.steps=1,2", seeds=3).seeds) == [7, 8, 9]
+    config = configured("train.steps=1,2", "train.seed=3,5")
+    assert (config.size, config.seeds) == (2, [3, 5])
 
 
-def test_enough_trials_for_the_whole_grid_make_it_a_grid(planned):
-    assert [planned("train.steps=1,2,3", trials=count).trials for count in (2, 3, 50)] == [2, None, None]
+def test_enough_trials_for_the_whole_grid_make_it_a_grid(configured):
+    assert [configured("train.steps=1,2,3", trials=count).trials for count in (2, 3, 50)] == [2, None, None]
 
 
-def test_a_request_holds_just_what_decides_the_score(planned):
-    plan = planned("train.steps=1")
-    assert plan.request({"train.refit": True, "train.batch_size": 32}) == plan.request({})
-    assert plan.request({"train.batch_size": 33}) != plan.request({})
+def test_a_request_holds_just_what_decides_the_score(configured):
+    config = configured("train.steps=1")
+    assert config.request({"train.refit": True, "train.batch_size": 32}) == config.request({})
+    assert config.request({"train.batch_size": 33}) != config.request({})

@@ -2,7 +2,9 @@ import shutil
 
 import pytest
 
-STALE = "from tensorrail.orchestration.graph import stale_experiments; print(*sorted(stale_experiments()))"
+STALE = (
+    "from tensorrail.orchestration.staleness import stale_experiments; print(*sorted(stale_experiments()))"
+)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 
-class Agenda:
+class Scheduler:
     """The stages still to run. The one at the head of the longest chain of work goes first."""
 
     def __init__(self, upstream: Mapping[str, Sequence[str]], seconds: Mapping[str, float]) -> None:

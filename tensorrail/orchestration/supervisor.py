@@ -17,7 +17,7 @@ GRACE_SECONDS = 4
 
 
 @contextmanager
-def tethered(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[str]]:
+def supervised(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[str]]:
     """Run `command` with `Popen`'s options. On leaving, it and all that it started have ended."""
     process = subprocess.Popen(
         [sys.executable, "-I", "-S", __file__, *command],
