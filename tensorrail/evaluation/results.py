@@ -10,6 +10,7 @@ from rich.table import Table
 
 from tensorrail.errors import UserError
 from tensorrail.workspace import paths
+from tensorrail.workspace.lock import LOCK, is_checkout, outdated_stages
 from tensorrail.workspace.root import root
 
 HEADINGS = ("Experiment", "Metric", "Validation", "Test", "Baseline", "Naive rule", "Beats it")
@@ -47,10 +48,14 @@ def read_scores(name: str) -> LeadingScore | None:
 
 
 def print_results(names: Collection[str], stale: Collection[str]) -> None:
+    """With another library than the workspace's, every experiment is stale, whatever DVC says."""
+    outdated = not is_checkout(root()) and outdated_stages(root())
     table = Table(*HEADINGS, "State", box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
     for name in names:
-        table.add_row(*_cells(name), "[yellow]stale[/]" if name in stale else "[green]fresh[/]")
+        table.add_row(*_cells(name), "[yellow]stale[/]" if outdated or name in stale else "[green]fresh[/]")
     Console(width=1000).print(table)  # Wide, so that no name or number is cut short.
+    if outdated:
+        print(f"The installed library differs from {LOCK}; run `tensorrail init --upgrade`.")
 
 
 def markdown_results(

@@ -37,6 +37,7 @@ from tensorrail.custom.stamps import all_stamps
 from tensorrail.errors import UserError
 from tensorrail.settings.params import read_params
 from tensorrail.workspace import paths
+from tensorrail.workspace.lock import outdated_stages
 
 # Cheap stages that rerun on any edit, and pass on to each other stage only the part that concerns it.
 PRELIMINARY = ("library", "custom_code")
@@ -200,7 +201,7 @@ def stale_stage_names(root: Path) -> list[str]:
     with open_pipeline(root) as pipeline:
         stamps = all_stamps(root, read_params(root / paths.PARAMS))
         contents = {pipeline.root / path: content for path, content in stamps.items()}
-        return pipeline.stale(pipeline.graph(), True, contents)
+        return pipeline.stale(pipeline.graph(), True, contents, outdated_stages(root))
 
 
 def fetch(root: Path, path: Path | str, rev: str, destination: Path) -> None:

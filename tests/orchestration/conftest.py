@@ -149,7 +149,7 @@ def publisher(toy):
         toy.edit(
             "params.yaml", "target: y", f"target: y, url: 'http://127.0.0.1:{server.server_port}/sales.csv'"
         )
-        (toy / ".tensorrail").mkdir()
+        (toy / ".tensorrail").mkdir(exist_ok=True)
         threading.Thread(target=server.serve_forever, args=[0.05]).start()
         yield server
         server.shutdown()

@@ -50,7 +50,7 @@ def test_an_earlier_setting_comes_back_from_the_run_cache(toy):
 
 
 def test_the_stage_that_took_longest_starts_first(toy):
-    (toy / ".tensorrail").mkdir()
+    (toy / ".tensorrail").mkdir(exist_ok=True)
     (toy / ".tensorrail/durations.json").write_text('{"train@large": 60, "train@small": 5}')
     build(toy, jobs=1)
     assert toy.started()[1] == "train@large"

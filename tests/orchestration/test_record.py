@@ -47,3 +47,27 @@ def test_a_committed_build_is_not_recorded_again(toy):
 def test_without_a_commit_it_says_what_to_do(toy):
     toy.run("git", "checkout", "--orphan", "unborn")
     assert "run `git commit`" in toy.run("python", "-c", RECORD, code=1)
+
+
+def test_a_workspace_in_a_larger_repository_records_itself_alone(toy):
+    top = toy.root.parent
+    shutil.rmtree(toy / ".git")
+    (top / "notes.txt").write_text("committed")
+    (toy / "gone.txt").write_text("committed")
+    for command in ("init", "add --all", "commit --message=Start"):
+        toy.run("git", "-C", top, *command.split())
+    (top / "notes.txt").write_text("under way")
+    toy.run("git", "add", "../notes.txt")
+    toy.run("git", "rm", "gone.txt")
+    toy.edit("params.yaml", "steps: 2", "steps: 3")
+    toy.run("python", "-m", "tensorrail.orchestration.builder", '{"targets": [], "jobs": 2}')
+    before = git_state(toy)
+
+    name = toy.python(RECORD)
+
+    assert (git_state(toy), toy.python(RECORD)) == (before, "None")
+    assert toy.run("dvc", "exp", "list", "--name-only").split() == [name]
+    commit = toy.run("dvc", "exp", "list", "--sha-only").strip()
+    changed = toy.run("git", "diff", "--name-only", "HEAD", commit).splitlines()
+    scores = [f"reports/{name}/metrics.json" for name in ("large", "small")]
+    assert changed == [f"my work/{path}" for path in ("dvc.lock", "gone.txt", "params.yaml", *scores)]

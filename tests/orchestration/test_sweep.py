@@ -175,7 +175,7 @@ def test_a_mistake_is_refused_before_any_work(work):
         "1 set()",
         "error: experiments.first.train.learning_rate: should be greater than 0, found -1",
     ]
-    assert not (work / ".tensorrail").exists()
+    assert not (work / "data/stamps").exists()
 
 
 def test_a_setting_that_does_not_suit_the_data_is_refused_before_any_trial(work):

@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> None:
             stale = _follow(build, names)
         else:
             stale = set()
-            print("Nothing to do: everything is up to date.")
+            print("Nothing to do: no stage has changed.")
     print_results(names, stale)
     build.check()
     for name in names:  # DVC sees no change in a key that no stage reads, such as a misplaced one.

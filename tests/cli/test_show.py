@@ -1,0 +1,86 @@
+"""`show`, `run` and the check of CI agree on what an edit makes stale, with the real dvc.yaml."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tensorrail.evaluation.results import print_results
+from tensorrail.files import write_whole
+
+CHECK_LOCK = Path(__file__).resolve().parents[2] / ".ci/check_lock.py"
+BUILD = "python", "-m", "tensorrail.orchestration.builder", '{"targets": [], "jobs": 2}'
+
+
+def rows(workspace):
+    lines = workspace.run("tensorrail", "show").stdout.splitlines()
+    return {words[0]: words[1:] for words in map(str.split, lines) if words}
+
+
+def states(workspace):
+    shown = rows(workspace)
+    return shown["first"][-1], shown["second"][-1]
+
+
+def started(workspace):
+    events = [json.loads(line) for line in workspace.run(*BUILD).stdout.splitlines()]
+    assert events[-1][:3] == ["finished", "", ""]
+    return [stage for kind, stage, *_ in events if kind == "started"]
+
+
+def test_an_edit_concerns_only_the_experiments_that_it_reaches(built):
+    (built.root / "custom/unused.py").write_text("WIDTH = 1\n")
+    assert states(built) == ("fresh", "fresh")
+    assert "custom_code is stale" in built.run("python", CHECK_LOCK, check=False).stderr
+    assert started(built) == []
+    assert "up to date" in built.run("dvc", "status").stdout
+
+    built.set("experiments.second.train.steps", 41)
+    assert states(built) == ("fresh", "stale")
+    assert started(built) == ["train@second", "evaluate@second"]
+    assert "up to date" in built.run("dvc", "status").stdout
+
+
+def test_a_clone_without_data_is_judged_by_the_recorded_stamps(built):
+    built.run("git", "clean", "-xdf", "--", "data", "models", "reports")
+    shutil.rmtree(built.root / ".dvc/cache")
+    assert states(built) == ("fresh", "fresh")
+    built.run("python", CHECK_LOCK)
+    lock = (built.root / "dvc.lock").read_text()
+    stamp = "path: data/stamps/experiments/second\n      hash: md5\n      md5: "
+    (built.root / "dvc.lock").write_text(lock.replace(stamp, f"{stamp}f"))
+    assert states(built) == ("fresh", "stale")
+
+
+def test_another_library_makes_all_stale_and_says_what_to_do(built):
+    lock = built.root / "tensorrail.lock"
+    lock.write_text(lock.read_text().replace("  train: ", "  train: f"))
+    *table, last = built.run("tensorrail", "show").stdout.splitlines()
+    assert last == "The installed library differs from tensorrail.lock; run `tensorrail init --upgrade`."
+    assert [line.split()[-1] for line in table[2:]] == ["stale", "stale"]
+
+
+@pytest.mark.parametrize(
+    ("comparison", "expected"),
+    [
+        ({"metric": "auc", "beats": True}, "auc 0.7 - 0.5 mean yes"),
+        (
+            {"metric": "mae", "beats": False, "verdict": "beats the baseline, but not a constant"},
+            "mae 1 2 3 mean no",
+        ),
+        ({"metric": "mae", "beats": None}, "mae 1 2 3 mean can't tell"),
+        ({"verdict": "beats the baseline"}, "mae 1 2 3 mean -"),
+    ],
+)
+def test_the_row_follows_the_fields_of_the_comparison(workspace, monkeypatch, capsys, comparison, expected):
+    metrics = {
+        "validation": {"mae": 1, "auc": 0.7},
+        "test": {"mae": 2, "auc": None},
+        "baseline": {"mae": 3, "auc": 0.5, "rule": "mean"},
+        "comparison": comparison,
+    }
+    write_whole(workspace.root / "reports/first/metrics.json", json.dumps(metrics))
+    monkeypatch.chdir(workspace.root)
+    print_results(["first"], stale=[])
+    assert capsys.readouterr().out.splitlines()[-1].split() == f"first {expected} fresh".split()
