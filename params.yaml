@@ -90,6 +90,12 @@ experiments:
     model: {kind: dense, units: [50], activation: tanh, dropout: 0.5}
     train: {optimizer: adam, learning_rate: 3e-3, schedule: cosine, l2: 3e-3, batch_size: 128, steps: 12000, seed: 1}
     evaluate: {}
+  digits_custom:
+    dataset: digits
+    window: {}
+    model: {kind: python, path: custom/digits_cnn.py, filters: 16}
+    train: {optimizer: adam, learning_rate: 0.01, schedule: cosine, batch_size: 64, steps: 400, seed: 1}
+    evaluate: {}
   sine_lstm:
     dataset: sine
     window: {length: 10, horizon: 1}

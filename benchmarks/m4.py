@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.workspace import fresh_copy, measure
-from tensorrail.evaluation import metrics
+from tensorrail.evaluation.metrics import METRICS, Truth
 
 SEASON, HORIZON = 24, 48
 NAIVE2_SMAPE, NAIVE2_MASE = 18.383, 2.395  # Published. OWA is measured against them.
@@ -46,8 +46,8 @@ def main() -> None:
 
     def show(label: str, forecasts: np.ndarray, seconds: str) -> None:
         smape, mase = (
-            metrics.smape(test.to_numpy(), forecasts),
-            metrics.mase(test.to_numpy(), forecasts, scale),
+            METRICS["smape"].score(Truth(test.to_numpy()), forecasts),
+            METRICS["mase"].score(Truth(test.to_numpy(), scale), forecasts),
         )
         owa = (smape / NAIVE2_SMAPE + mase / NAIVE2_MASE) / 2
         print(f"| {label} | {smape:.3f} | {mase:.3f} | {owa:.3f} | {seconds} |", flush=True)

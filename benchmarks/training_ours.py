@@ -7,16 +7,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from benchmarks.training_cases import CASES, ROUNDS, Case
-from tensorrail.models.backend import tf
-from tensorrail.models.networks.build import build_network
-from tensorrail.models.networks.cases import Cases
-from tensorrail.models.training.fit import fit
-from tensorrail.settings.model import Model
-from tensorrail.settings.train import Loss, Train
+from tensorrail import process
+from tensorrail.settings.model import AnyMember
+from tensorrail.settings.train import Train
 
 # A whole `fit` has a start and an end, so its rounds are longer than the peers'.
 LONGER = 8
@@ -24,15 +22,20 @@ VALIDATION_CASES = 5000
 
 
 def seconds_to_fit(case: Case, steps: int, everything: bool = False) -> float:
+    from tensorrail.models.backend import tf
+    from tensorrail.models.networks.build import build_network
+    from tensorrail.models.networks.cases import Cases
+    from tensorrail.models.training.fit import fit
+
     inputs, targets = map(tf.constant, case.data())
     train = Cases(
         len(inputs), lambda indices: (tf.gather(inputs, indices), tf.gather(targets, indices), None)
     )
     validation = Cases(VALIDATION_CASES, lambda indices: train.batch(indices % train.count))
-    model: Model = TypeAdapter(Model).validate_python(case.model)
+    model: Any = TypeAdapter(AnyMember).validate_python(case.model)
     network = build_network(model, case.input_shape, case.classes or 1, case.every_step, seed=1)
     settings = Train(steps=steps, **case.train)
-    loss: Loss = "softmax_cross_entropy" if case.classes else "squared"
+    loss = "softmax_cross_entropy" if case.classes else "squared"
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         if everything:
@@ -52,6 +55,7 @@ def speed(case: Case) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
+    process.claim()
     name, mode, *length = sys.argv[1:]
     if mode == "speed":
         print(*speed(CASES[name]))

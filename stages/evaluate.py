@@ -2,23 +2,22 @@
 
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.data.storage.windows import Windows
-from tensorrail.settings.experiment import parse_experiment
+from tensorrail.settings.evaluate import Evaluate
+from tensorrail.settings.params import dataset_of, parse_section
 from tensorrail.workspace import paths
 from tensorrail.workspace.stage import StageRun, run_stage
 
 
 def evaluate(run: StageRun) -> None:
-    experiment = parse_experiment(run.settings("experiments", "dataset", "evaluate"), run.name)
-    dataset = Dataset.load(run.input(paths.NORMALIZED / experiment.dataset))
+    params = run.settings("experiments", "dataset", "evaluate")
+    settings = parse_section(Evaluate, params, run.name, "evaluate")
+    dataset = Dataset.load(run.input(paths.NORMALIZED / dataset_of(params, run.name)))
     windows = Windows.load(run.input(paths.WINDOWS / run.name))
+    # TensorFlow is slow to import: the settings are checked first.
+    from tensorrail.models.predictor import Predictor
+    from tensorrail.tasks.report import build_report
 
-    from tensorrail.models.predictor import Model
-    from tensorrail.tasks.report import (
-        build_report,
-    )  # TensorFlow is slow to import: the settings are checked first.
-
-    model = Model.load(run.input(paths.MODELS / run.name))
-    report = build_report(model, dataset, windows, experiment.evaluate)
+    report = build_report(Predictor.load(run.input(paths.MODELS / run.name)), dataset, windows, settings)
     report.save(lambda name: run.output(paths.REPORTS / run.name / name))
     print(f"{run.name}: {report.summary}")
 

@@ -11,6 +11,7 @@ from tensorrail.workspace.stage import StageRun, run_stage
 def ingest(run: StageRun) -> None:
     source = parse_dataset(run.settings("datasets", "source"), run.name).source
     run.input(Path(source.path))
+    run.custom_files("datasets")
     dataset = load_source(source, note=lambda line: print(f"{run.name}: {line}"))
     dataset.save(run.output(paths.INGESTED / run.name))
 

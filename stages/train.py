@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.data.storage.windows import Windows
-from tensorrail.models.suitability import check_suits
+from tensorrail.models.checks import check_suits
 from tensorrail.settings.experiment import parse_experiment
 from tensorrail.workspace import paths
 from tensorrail.workspace.stage import StageRun, run_stage
@@ -15,7 +15,8 @@ def train(run: StageRun) -> None:
     experiment = parse_experiment(run.settings("experiments", "dataset", "model", "train"), run.name)
     dataset = Dataset.load(run.input(paths.NORMALIZED / experiment.dataset))
     windows = Windows.load(run.input(paths.WINDOWS / run.name))
-    check_suits(dataset.meaning, windows.plan.window, experiment.model, experiment.train)
+    files = run.custom_files("experiments")
+    check_suits(dataset.schema, experiment)
 
     from tensorrail.models.learning import (
         learn,  # TensorFlow is slow to import: the settings are checked first.
@@ -23,8 +24,8 @@ def train(run: StageRun) -> None:
 
     key = run.fingerprint()
     logs, checkpoints = paths.LOGS / run.name / key, _keep_only(paths.CHECKPOINTS / run.name / key)
-    model = learn(dataset, windows, experiment.model, experiment.train, checkpoints, logs, title=run.name)
-    model.save(run.output(paths.MODELS / run.name))
+    predictor = learn(dataset, windows, experiment, files, checkpoints, logs, title=run.name)
+    predictor.save(run.output(paths.MODELS / run.name))
     shutil.rmtree(checkpoints.parent, ignore_errors=True)
 
 

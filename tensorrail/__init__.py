@@ -1,13 +1,28 @@
-"""The library."""
+"""Versioned, honestly scored TensorFlow models. `load` and `predict` are for notebooks and services."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    import pandas as pd
+
+    from tensorrail.models.predictor import Predictor
 
 
-def predict(name: str, data: Any, rev: str | None = None, steps: int | None = None, **reading: Any) -> Any:
-    """As `tensorrail predict`, in the workspace above the current folder. Returns a DataFrame.
+def load(name: str, rev: str | None = None) -> "Predictor":
+    """An experiment's model, from the workspace above the current folder or from one of its commits."""
+    from tensorrail.production.loading import load
 
-    `data` is a path or a DataFrame. `reading` overrides settings such as `encoding`.
-    """
-    from tensorrail.production.loading import predict
+    return load(name, rev)
 
-    return predict(name, data, rev, steps, **reading)
+
+def predict(
+    name: str,
+    data: "str | Path | pd.DataFrame",
+    rev: str | None = None,
+    steps: int | None = None,
+    **options: Any,
+) -> "pd.DataFrame":
+    """As `tensorrail predict`: `load(name, rev).predict(data, steps, **options)`."""
+    return load(name, rev).predict(data, steps, **options)

@@ -15,7 +15,7 @@ def of_a_class(dataset: Dataset) -> dict[str, str]:
     """Columns that are the label under another name."""
     found = {}
     for name, column, target in _columns(dataset):
-        coded = name in dataset.meaning.categories or len(np.unique(column)) <= len(dataset.meaning.classes)
+        coded = name in dataset.labels.inputs or len(np.unique(column)) <= len(dataset.schema.classes)
         if coded and _unexplained_classes(column, target) < 0.01:
             found[name] = "each of its values belongs to one class"
         elif not coded and _unexplained_variance(target, column) < 1e-3:
@@ -27,7 +27,7 @@ def of_a_number(dataset: Dataset) -> dict[str, str]:
     """Columns that are the target in other units."""
     found = {}
     for name, column, target in _columns(dataset):
-        if name in dataset.meaning.categories:
+        if name in dataset.labels.inputs:
             if _unexplained_variance(column, target) < 1e-6 and len(np.unique(column)) < len(column) / 3:
                 found[name] = "each of its values goes with one value of the target"
         elif max(_correlation(column, target), _correlation(_ranks(column), _ranks(target))) > 0.9999:
@@ -40,14 +40,14 @@ def of_the_future(dataset: Dataset) -> dict[str, str]:
     rows = np.flatnonzero(dataset.parts == Part.TRAIN)[-SAMPLE_ROWS:]
     values, groups = dataset.values[rows], dataset.timeline()[2][rows]
     found = {}
-    for position, name in enumerate(dataset.meaning.columns[1:], 1):
+    for position, name in enumerate(dataset.schema.input_names[1:], 1):
         ahead = _best_match(values[:, position], values[:, 0], groups, range(1, LOOK_AHEAD + 1))
         # In a series that repeats, such as a sine, the past matches as well as the future does.
         behind = _best_match(values[:, position], values[:, 0], groups, range(-LOOK_AHEAD, 1))
         if ahead[0] > 0.99 and 1 - ahead[0] < 0.1 * (1 - behind[0]) - 1e-9:
-            found[name] = f"it holds {dataset.meaning.target!r} as it will be {ahead[1]} step(s) later"
+            found[name] = f"it holds {dataset.schema.target.name!r} as it will be {ahead[1]} step(s) later"
         elif _holds_next_value(values[:, position], values[:, 0], groups):
-            found[name] = f"it all but fixes the next value of {dataset.meaning.target!r}"
+            found[name] = f"it all but fixes the next value of {dataset.schema.target.name!r}"
     return found
 
 
@@ -94,7 +94,7 @@ def _columns(dataset: Dataset) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Each column's name, and its values beside the targets where it has any."""
     rows = np.flatnonzero(dataset.parts == Part.TRAIN)
     rows = rows[:: len(rows) // SAMPLE_ROWS + 1]
-    for name, column in zip(dataset.meaning.columns, dataset.values[rows].T, strict=True):
+    for name, column in zip(dataset.schema.input_names, dataset.values[rows].T, strict=True):
         known = ~np.isnan(column)
         if known.sum() >= MIN_ROWS:
             yield name, column[known], dataset.targets[rows][known]

@@ -12,9 +12,9 @@ def at_random(dataset: Dataset, split: Split) -> np.ndarray:
 
 
 def by_class(dataset: Dataset, split: Split) -> np.ndarray:
-    meaning = dataset.meaning
-    if len(meaning.classes) < 2:
-        raise UserError(f"{meaning.target!r} has only one class, {meaning.classes[0]!r}; two are needed")
+    schema = dataset.schema
+    if len(schema.classes) < 2:
+        raise UserError(f"{schema.target.name!r} has only one class, {schema.classes[0]!r}; two are needed")
     return _stratified(dataset, split, dataset.targets.astype(int))
 
 

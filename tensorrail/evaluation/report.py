@@ -6,35 +6,53 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from tensorrail.data.reading.writing import write_csv
 from tensorrail.data.storage.dataset import Dataset
-from tensorrail.models.predictor import Model
-from tensorrail.settings.experiment import Evaluate
-from tensorrail.tasks.scoring import Outcome
+from tensorrail.models.predictor import Predictor
+from tensorrail.settings.evaluate import Evaluate
+from tensorrail.tasks.scoring import HeldOut
 
 
 @dataclass(frozen=True)
-class Findings:
-    """What a task's reporter has to work from. `rows` are the test cases and `rule` is the best baseline."""
+class Evaluation:
+    """A model's answers for the test cases, with the leading metric and the naive rule that is best by it."""
 
-    model: Model
+    predictor: Predictor
     dataset: Dataset
     settings: Evaluate
-    rows: Any
-    test: Outcome
+    cases: HeldOut
+    predicted: np.ndarray
+    metric: str
     rule: str
+
+    @property
+    def baseline(self) -> np.ndarray:
+        return self.cases.rules[self.rule]
 
 
 @dataclass
 class Report:
-    summary: str
     metrics: dict[str, Any]
     plots: dict[str, Figure]
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     forecast: pd.DataFrame | None = None
+
+    @property
+    def summary(self) -> str:
+        comparison, baseline = self.metrics["comparison"], self.metrics["baseline"]
+        name, chance = comparison["metric"], comparison.get("p_value")
+        ours, naive = (
+            "undefined" if x is None else f"{x:.4g}" for x in (self.metrics["test"][name], baseline[name])
+        )
+        text = f"test {name} {ours} against {naive} for {baseline['rule']}: {comparison['verdict']}"
+        text += "" if chance is None else " (p < 0.001)" if chance < 0.001 else f" (p = {chance:.2g})"
+        if sample := self.metrics.get("sample"):
+            text += f"; scored on {sample['scored']:,} of {sample['of']:,} cases"
+        return text
 
     def save(self, place: Callable[[str], Path]) -> None:
         """`place` gives the path for each of the report's files and folders."""

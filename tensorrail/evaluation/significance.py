@@ -1,42 +1,98 @@
-"""Whether a model differs from its baseline by more than chance: a Diebold–Mariano test."""
+"""Whether a model differs from its baseline by more than chance. Every test is two-sided.
+
+An occasion is what varies by chance on its own: a row, all the rows of one entity, or all those of one time.
+A gain is how much better the model did than the baseline on one occasion.
+"""
 
 import numpy as np
+from scipy.special import bdtr, ndtr, stdtr
+
+from tensorrail.evaluation.metrics import Metric, Truth
 
 LEVEL = 0.05
-MAX_TERMS = 100
-BEATS = "beats the baseline"
+FEWEST_OCCASIONS = 6  # With fewer, not even winning them all is significant.
+MAX_WAVES = 100
+FLIPS, MOST_FLIPPED = 9999, 400
+JACKKNIFE_GROUPS, JACKKNIFE_VALUES = 200, 2**24
 
 
-def p_value(gains: np.ndarray, overlap: int) -> float | None:
-    """Two-sided, for a mean gain of 0. None where there are too few independent occasions to tell.
+def gains(
+    metric: Metric, truth: Truth, predicted: np.ndarray, baseline: np.ndarray, occasions: np.ndarray
+) -> np.ndarray:
+    """[occasions], in their order. `occasions` [cases] numbers them from 0."""
+    if metric.terms:
+        terms = metric.terms(truth, baseline) - metric.terms(truth, predicted)
+        by_case = np.nansum(terms.reshape(len(occasions), -1), axis=1)
+        return np.bincount(occasions, -by_case if metric.higher_is_better else by_case)
+    return _pseudovalues(metric, truth, predicted, baseline, occasions)
 
-    Forecasts from neighbouring origins share errors, so the variance is taken from the slowest cosine
-    waves in the gains, each much longer than the overlap. The statistic then follows Student's t with
-    one degree of freedom a wave (the equal-weighted cosine estimator).
+
+def p_value(gains: np.ndarray, overlap: int | None) -> float | None:
+    """For a mean gain of 0. None where there are too few independent occasions to tell.
+
+    Args:
+        overlap: For occasions in time, how many neighbours share their cases; None for independent ones.
+    """
+    if len(gains) < FEWEST_OCCASIONS or not np.isfinite(gains).all():
+        return None
+    independent = _by_sign_flips(gains[gains != 0])
+    if overlap is None:
+        return independent
+    in_time = _by_cosine_waves(gains, overlap)
+    return None if in_time is None else max(in_time, independent)
+
+
+def _pseudovalues(
+    metric: Metric, truth: Truth, predicted: np.ndarray, baseline: np.ndarray, occasions: np.ndarray
+) -> np.ndarray:
+    """Tukey's jackknife gives each group of occasions its share of a score that is no mean."""
+
+    def gain(cases: np.ndarray) -> float:
+        some = truth.take(cases)
+        return metric.error(some, baseline[cases]) - metric.error(some, predicted[cases])
+
+    total = occasions.max() + 1
+    count = min(total, JACKKNIFE_GROUPS, max(JACKKNIFE_VALUES // predicted.size, 20))
+    groups = occasions * count // total
+    return count * gain(groups >= 0) - (count - 1) * np.array(
+        [gain(groups != group) for group in range(count)]
+    )
+
+
+def _by_sign_flips(gains: np.ndarray) -> float:
+    """Fisher's randomization test: were the two equal, each gain might as well have been a loss."""
+    if not len(gains):
+        return 1.0
+    if np.allclose(np.abs(gains), abs(gains[0]), atol=0):  # Wins and losses alone: McNemar's exact test.
+        return min(1.0, 2 * float(bdtr(min((gains > 0).sum(), (gains < 0).sum()), len(gains), 0.5)))
+    if len(gains) > MOST_FLIPPED:
+        return 2 * float(ndtr(-abs(gains.sum()) / np.linalg.norm(gains)))
+    sums = (np.random.default_rng(0).choice([-1.0, 1.0], (FLIPS, len(gains))) * gains).sum(axis=1)
+    return (1 + int((np.abs(sums) >= abs(gains.sum()) * (1 - 1e-9)).sum())) / (1 + FLIPS)
+
+
+def _by_cosine_waves(gains: np.ndarray, overlap: int) -> float | None:
+    """A Diebold–Mariano test. Neighbours in time share errors, so the variance is taken from the slowest
+    cosine waves in the gains, each much longer than their memory. The statistic then follows Student's t
+    with one degree of freedom a wave (the equal-weighted cosine estimator).
     """
     count = len(gains)
-    if not overlap:  # Independent cases: the paired t-test.
-        return (
-            student_tails(abs(gains.mean()) * count**0.5, gains.std(ddof=1), count - 1) if count > 2 else None
-        )
-    terms = min(int(0.4 * count ** (2 / 3)), count // (2 * overlap), MAX_TERMS)
-    if terms < 2:
+    most = min(int(0.4 * count ** (2 / 3)), count // (2 * overlap), MAX_WAVES)
+    if most < 2:
         return None
+    waves = min(most, max(int(count / (4 * _memory(gains))), 2))
     phase = np.pi * (np.arange(count) + 0.5) / count
-    variance = np.mean([2 / count * (np.cos(wave * phase) @ gains) ** 2 for wave in range(1, terms + 1)])
-    return student_tails(abs(gains.mean()) * count**0.5, float(variance) ** 0.5, terms)
+    variance = np.mean(
+        [2 / count * (np.cos(wave * phase) * gains).sum() ** 2 for wave in range(1, waves + 1)]
+    )
+    if not variance:
+        return float(not gains.any())
+    return 2 * float(stdtr(waves, -abs(gains.mean()) * (count / variance) ** 0.5))
 
 
-def student_tails(value: float, deviation: float, freedom: int) -> float:
-    """P(|T| > value / deviation). With t = √freedom × tan(angle), the density is cos(angle)^(freedom − 1)."""
-    angles = np.linspace(0, np.pi / 2, 20_001)
-    density = np.cos(angles) ** (freedom - 1)
-    return float(density[angles >= np.arctan2(value, deviation * freedom**0.5)].sum() / density.sum())
-
-
-def verdict(gains: np.ndarray, chance: float | None) -> str:
-    if chance is None:
-        return "too few cases to tell"
-    if chance >= LEVEL:
-        return "no better than the baseline"
-    return BEATS if gains.mean() > 0 else "worse than the baseline"
+def _memory(gains: np.ndarray) -> float:
+    """How many neighbours tell as much as one independent occasion: the integrated autocorrelation time."""
+    sums = np.fft.irfft(np.abs(np.fft.rfft(gains - gains.mean(), 2 * len(gains))) ** 2)[: len(gains)]
+    if sums[0] <= 0:
+        return 1.0
+    return float(2 * sums[: np.argmax(sums <= 0) or len(sums)].sum() / sums[0] - 1)

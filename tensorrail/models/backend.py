@@ -1,6 +1,7 @@
-"""TensorFlow and Keras, set up to be quiet and to give the same bytes on any number of cores.
+"""TensorFlow and Keras. Import them from here alone.
 
-Import them from here alone: most of these settings have no effect once TensorFlow is loaded.
+In a stage or a command they are set up to be quiet, and to give the same bytes on any number of cores.
+Most of that has no effect once TensorFlow is loaded. In anyone else's process nothing is set.
 """
 
 import gc
@@ -9,20 +10,29 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+
+from tensorrail import process
 
 __all__ = ["DEVICES", "GPU", "THREADS", "keras", "tf"]
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-THREADS = int(os.environ.get("TENSORRAIL_THREADS") or _CORES)
+THREADS = int(os.environ.get("TENSORRAIL_THREADS") or process.cores())
 MOST_DEVICES = 8
-
 # Keras and TensorFlow load these if they can, for features we don't use: a quarter of the import time.
 _UNUSED = ("matplotlib", "pandas", "scipy", "sklearn", "jax", "IPython", "fsspec")
-
 # Use all of AVX-512 where there is any. A low level of optimization compiles sooner, and runs our short loops
 # faster than the default does.
 _XLA_FLAGS = "--xla_cpu_prefer_vector_width=512 --xla_backend_optimization_level=1"
+
+
+def _set_environment() -> None:
+    os.environ["KERAS_BACKEND"] = "tensorflow"
+    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1"
+    os.environ["TF_OVERRIDE_GLOBAL_THREADPOOL"] = "true"  # Each CPU device gets a thread of its own.
+    os.environ["ENABLE_RUNTIME_UPTIME_TELEMETRY"] = "0"
+    os.environ["XLA_FLAGS"] = f"{_XLA_FLAGS} {os.environ.get('XLA_FLAGS', '')}"
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # Errors still arrive, as exceptions.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # Parallel stages share the GPU.
 
 
 @contextmanager
@@ -60,43 +70,38 @@ def _quick_import() -> Iterator[None]:
             del sys.modules[name]
 
 
-os.environ["KERAS_BACKEND"] = "tensorflow"
-os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1"
-os.environ["TF_OVERRIDE_GLOBAL_THREADPOOL"] = "true"  # Each CPU device gets a thread of its own.
-os.environ["ENABLE_RUNTIME_UPTIME_TELEMETRY"] = "0"
-os.environ["XLA_FLAGS"] = f"{_XLA_FLAGS} {os.environ.get('XLA_FLAGS', '')}"
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")  # Errors still arrive, as exceptions.
-os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # Parallel stages share the GPU.
+@contextmanager
+def _our_way() -> Iterator[None]:
+    _set_environment()
+    with _stderr_only_on_failure(), _quick_import():
+        yield
 
-with _stderr_only_on_failure(), _quick_import():
+
+with _our_way() if process.is_claimed() else nullcontext():
     import keras
     import tensorflow as tf
 
-    GPU = bool(tf.config.list_physical_devices("GPU"))
+    GPU = process.is_claimed() and bool(tf.config.list_physical_devices("GPU"))
 
 
-def _arrange_devices() -> list[str]:
-    """The devices that can work side by side.
+def _arrange() -> list[str]:
+    """Returns the devices that can work side by side.
 
     An operation that is split among threads adds its terms in an order that depends on their number. So each
     gets one thread, and the cores are used by running several at once, on devices of one thread each.
     """
     count = min(THREADS, MOST_DEVICES)
-    try:
-        tf.config.threading.set_intra_op_parallelism_threads(1)
-        tf.config.threading.set_inter_op_parallelism_threads(THREADS)
-        processor = tf.config.list_physical_devices("CPU")[0]
-        tf.config.set_logical_device_configuration(
-            processor, [tf.config.LogicalDeviceConfiguration()] * count
-        )
-        tf.config.experimental.enable_op_determinism()
-    except RuntimeError:  # A notebook has started TensorFlow already, and keeps its own arrangement.
-        count = 1
+    tf.config.threading.set_intra_op_parallelism_threads(1)
+    tf.config.threading.set_inter_op_parallelism_threads(THREADS)
+    processor = tf.config.list_physical_devices("CPU")[0]
+    tf.config.set_logical_device_configuration(processor, [tf.config.LogicalDeviceConfiguration()] * count)
+    tf.config.experimental.enable_op_determinism()
+    tf.config.experimental.enable_tensor_float_32_execution(False)  # It rounds a GPU's products to 10 bits.
+    tf.get_logger().setLevel("ERROR")
+    # The user's keras.json must not change a model.
+    keras.config.set_floatx("float32")
+    keras.config.set_image_data_format("channels_last")
     return ["/GPU:0"] if GPU else [f"/CPU:{number}" for number in range(count)]
 
 
-DEVICES = _arrange_devices()
-tf.get_logger().setLevel("ERROR")
-# The user's keras.json must not change a model.
-keras.config.set_floatx("float32")
-keras.config.set_image_data_format("channels_last")
+DEVICES = _arrange() if process.is_claimed() else ["/CPU:0"]

@@ -1,32 +1,55 @@
-"""`model.json`: everything about a saved model but its weights."""
+"""`model.json`: everything about a saved model but its members' graphs and weights.
 
-from typing import Literal
+It holds plain values and no type of `settings`, so that retiring a setting breaks no model.
+"""
 
-from tensorrail.data.storage.dataset import Meaning
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from tensorrail.data.schema import Schema
+from tensorrail.data.storage.dataset import Scaling
 from tensorrail.data.storage.folders import Record
-from tensorrail.data.storage.windows import Plan
-from tensorrail.settings.model import Model
-from tensorrail.settings.train import Loss, Train
+from tensorrail.data.storage.windows import Windowing
+from tensorrail.evaluation.decisions import Costs, Decision
+
+FORMAT = 2
 
 
 class Curves(Record):
+    """A member's learning curve. Neither loss includes the penalties."""
+
     steps: list[int] = []
-    train_loss: list[float] = []
+    train_loss: list[float] = []  # The mean over the batches since the point before, with dropout on.
     validation_loss: list[float] = []
-    kept_step: int = 0
-    # A small network's weights, flattened, at a few steps.
-    snapshots: dict[int, list[list[float]]] = {}
+    kept_step: int = 0  # The one whose weights were kept.
+    snapshots: dict[int, list[list[float]]] = {}  # A small network's weights, flattened, at a few steps.
 
 
-class Card(Record):
-    format: Literal[1] = 1
-    meaning: Meaning
-    plan: Plan
-    model: Model
-    train: Train
-    loss: Loss
-    libraries: dict[str, str]
-    logs: str | None = None  # The run's TensorBoard folder.
+class MemberCard(Record):
+    kind: str
+    weight: float = 1.0  # Its share of the blend.
+    curves: Curves = Curves()
+
+
+class Calibration(Record):
+    """What the validation cases said about the blend's answers."""
+
     # For each interval level in percent, its half-width at each step ahead, in units of volatility.
     intervals: dict[int, list[float]] = {}
-    curves: Curves = Curves()
+    decision: Decision | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Card:
+    format: Literal[2] = 2
+    schema: Schema
+    scaling: Scaling
+    windowing: Windowing
+    members: dict[str, MemberCard]
+    calibration: Calibration = field(default_factory=Calibration)
+    loss: str
+    costs: Costs | None = None
+    # The rest is a record of how the model was made, which no answer depends on.
+    settings: dict[str, Any]
+    libraries: dict[str, str]
+    logs: str | None = None  # The run's TensorBoard folder.

@@ -1,81 +1,98 @@
-"""A network with its task and its card: what `models/NAME` holds."""
+"""The one object that answers: scoring, `predict` and `export` all call it. `models/NAME` holds one."""
 
-import math
-import shutil
-from functools import cached_property
+import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pydantic import ValidationError
+from pydantic import TypeAdapter
 
 from tensorrail.data.storage.checksums import seal, verify
+from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
-from tensorrail.models.backend import keras, tf
-from tensorrail.models.card import Card
-from tensorrail.models.networks.build import build_network
-from tensorrail.tasks.encoding import Task
-from tensorrail.tasks.series.encoding import Forecasting
-from tensorrail.tasks.tables.encoding import Classification, Regression
+from tensorrail.models.backend import tf
+from tensorrail.models.card import FORMAT, Card
+from tensorrail.models.graph import MemberGraph
+from tensorrail.tasks.encoding import encoding_for
 
-TASKS: dict[str, Any] = {
-    "regression": Regression,
-    "classification": Classification,
-    "forecasting": Forecasting,
-}
-CARD, WEIGHTS, REFIT_WEIGHTS = "model.json", "network.weights.h5", "refit.weights.h5"
-INPUTS_AT_ONCE = 2**18
+if TYPE_CHECKING:
+    import pandas as pd
+
+CARD = "model.json"
+Graphs = Mapping[str, MemberGraph]
 
 
-class Model:
-    """`network` is the one that is scored. `final` predicts: the same model, or its refit on all rows."""
+class Predictor:
+    """Named columns, through fitted preprocessing and a weighted blend of members, to calibrated answers.
 
-    def __init__(self, card: Card) -> None:
-        self.card = card
-        self.task: Task = TASKS[card.meaning.task](card)
-        self.network: keras.Model = build_network(
-            card.model, self.task.input_shape, self.task.outputs, self.task.every_step, card.train.seed
-        )
+    Attributes:
+        schema: The columns that it takes, with their roles, types, units and training values.
+        members: Those that never saw the validation or test rows, and so are the ones scored.
+        final: What `predict` and `export` use: itself, or the same blend refitted on all rows.
+    """
 
-    @cached_property
-    def final(self) -> "Model":
-        return Model(self.card) if self.card.train.refit else self
+    def __init__(self, card: Card, members: Graphs, refits: Graphs | None = None) -> None:
+        self.card, self.schema, self.members = card, card.schema, members
+        self.encoding = encoding_for(card.schema, card.scaling, card.windowing)
+        self.final: Predictor = Predictor(card, refits) if refits else self
+
+    def predict(
+        self, data: "str | Path | pd.DataFrame", steps: int | None = None, force: bool = False, **reading: Any
+    ) -> "pd.DataFrame":
+        """Answers for a DataFrame, a table file, an image or a folder of images.
+
+        Args:
+            steps: How far to forecast a series; by default its horizon.
+            force: Answer even for inputs that are unlike the training data.
+            reading: Settings such as `encoding`, where a file differs from the one trained on.
+        """
+        from tensorrail.tasks.prediction import predict
+
+        return predict(self.final, data, steps, force, reading)
+
+    def export(self, folder: str | Path) -> dict[str, tf.TensorSpec]:
+        """Write a SavedModel that needs TensorFlow alone. Returns its inputs."""
+        from tensorrail.production.export import export
+
+        return export(self.final, Path(folder))
 
     def answer(self, raw: tf.Tensor) -> tf.Tensor:
-        return self.task.answer(self.network, raw)
+        """The blend, for a batch in the form of `encoding.raw_spec`."""
+        answers = [(self.card.members[name].weight, member(raw)) for name, member in self.members.items()]
+        return tf.add_n([weight * tf.cast(answer, tf.float64) for weight, answer in answers])
 
-    def predict(self, raw: np.ndarray) -> np.ndarray:
-        """`Task.answer` for any number of raw cases."""
-        size = max(1, INPUTS_AT_ONCE // math.prod(self.task.input_shape))
-        pieces = [self._traced(tf.constant(raw[start : start + size])) for start in range(0, len(raw), size)]
-        return np.concatenate(pieces).astype(float)
+    def answer_cases(self, dataset: Dataset, rows: np.ndarray) -> np.ndarray:
+        return self.encoding.predict(self.answer, dataset, rows)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True)
-        self.card.write(folder / CARD)
-        # h5py answers a full disk with a screen of tracebacks. A weight takes 4 bytes, in up to two files.
-        if shutil.disk_usage(folder).free < 8 * self.network.count_params() + 2**20:
-            raise UserError("there is no room on the disk for the model; free some and run again")
-        self.network.save_weights(folder / WEIGHTS)
-        if self.final is not self:
-            self.final.network.save_weights(folder / REFIT_WEIGHTS)
+        (folder / CARD).write_bytes(TypeAdapter(Card).dump_json(self.card, indent=1) + b"\n")
+        for name, member in self.members.items():
+            member.save(folder, name)
+            if self.final is not self:
+                self.final.members[name].save(folder, f"{name}.refit")
         seal(folder)
 
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        """The network is built anew from the card, so nothing stored is ever run."""
+    @staticmethod
+    def load(folder: Path) -> "Predictor":
         verify(folder)
-        try:
-            model = cls(Card.read(folder / CARD))
-        except ValidationError as error:
-            raise UserError(
-                f"the model of {folder.name} was saved by other code; use that of its commit"
-            ) from error
-        model.network.load_weights(folder / WEIGHTS)
-        if model.final is not model:
-            model.final.network.load_weights(folder / REFIT_WEIGHTS)
-        return model
+        content = (folder / CARD).read_bytes()
+        if (found := json.loads(content)["format"]) == 1:
+            from tensorrail.production.format1 import load
 
-    @cached_property
-    def _traced(self) -> Any:
-        return tf.function(self.answer, autograph=False).get_concrete_function(self.task.raw_spec)
+            return load(folder)
+        if found != FORMAT:
+            raise UserError(f"the model of {folder.name} has format {found}; install a newer tensorrail")
+        card = TypeAdapter(Card).validate_json(content)
+        names = [name for name, member in card.members.items() if member.weight]
+        refitted = names if any(folder.glob("*.refit.*")) else []
+        return Predictor(
+            card,
+            {name: MemberGraph.load(folder, name) for name in names},
+            {name: MemberGraph.load(folder, f"{name}.refit") for name in refitted},
+        )
+
+    def __repr__(self) -> str:
+        members = ", ".join(f"{card.kind} × {card.weight:.2g}" for card in self.card.members.values())
+        return f"<Predictor: {self.schema.task} of {self.schema.target.name!r} by {members}>"

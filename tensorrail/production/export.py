@@ -1,69 +1,55 @@
 """Write a model, with its preprocessing, as a SavedModel that needs TensorFlow alone."""
 
+import keyword
 import re
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from tensorrail.errors import UserError
+from tensorrail.files import whole_folder
 from tensorrail.models.backend import tf
-from tensorrail.models.predictor import Model
+from tensorrail.models.predictor import Predictor
+from tensorrail.tasks.prediction import Prediction, Tensors
 
-Tensors = dict[str, tf.Tensor]
+SAVED_FILES = {"saved_model.pb", "fingerprint.pb", "variables", "assets"}
 
 
-def export(model: Model, folder: Path) -> dict[str, tf.TensorSpec]:
+def export(predictor: Predictor, folder: Path) -> dict[str, tf.TensorSpec]:
     """Returns the inputs. `predict` takes them as a dict; `serving_default` by their plain names."""
-    model, meaning = model.final, model.card.meaning
-    specs = _input_specs(model)
+    if step := predictor.schema.feature_step:
+        raise UserError(
+            f"an export runs without Python, so it can't hold the feature step {step.path}; "
+            "use `tensorrail.load`, or compute those columns in the file"
+        )
+    if folder.exists() and (others := {path.name for path in folder.glob("[!.]*")} - SAVED_FILES):
+        raise UserError(f"{folder} holds other files, such as {min(others)}; name a new folder")
+    task = Prediction.of(predictor.schema.task)(predictor)
+    specs = _with_plain_names(task.export_inputs())
 
     def predict(inputs: Tensors) -> Tensors:
-        answer = model.answer(_raw(model, inputs))
-        if not meaning.classes:
-            return {"prediction": answer}
-        return {"prediction": tf.gather(meaning.classes, tf.argmax(answer, axis=1)), "probabilities": answer}
+        return task.export_outputs(predictor.answer(task.export_raw(inputs)))
 
     module: Any = tf.Module()
-    module.weights = [variable.value for variable in model.network.variables]
-    module.classes = tf.Variable(tf.constant(meaning.classes, tf.string), trainable=False)
+    module.weights = [member.variables for member in predictor.members.values()]
+    module.classes = tf.Variable(tf.constant(predictor.schema.classes, tf.string), trainable=False)
     module.predict = tf.function(predict, input_signature=[specs], autograph=False)
-    tf.saved_model.save(module, str(folder), signatures=module.predict.get_concrete_function())
+    try:
+        with whole_folder(folder) as partial:
+            tf.saved_model.save(module, str(partial), signatures=module.predict.get_concrete_function())
+    except tf.errors.OpError as error:
+        raise UserError(f"{folder} was not written: {error.message}") from error
     return specs
 
 
-def _input_specs(model: Model) -> dict[str, tf.TensorSpec]:
-    meaning, window = model.card.meaning, model.card.plan.window
-    if not meaning.columns:
-        return {"images": tf.TensorSpec([None, None, None, meaning.shape[-1]], tf.uint8, "images")}
-    names = meaning.columns + [str(meaning.time)] * window.calendar
-    plain = [re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_") for name in names]
+def _with_plain_names(specs: dict[str, tf.TensorSpec]) -> dict[str, tf.TensorSpec]:
+    """Each becomes the name of a Python argument."""
+    words = [re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_") for name in specs]
+    words = [word + "_" * (keyword.iskeyword(word) or word == "self") for word in words]
+    counts = Counter([*words, *(f"column_{at}" for at, word in enumerate(words) if word != f"column_{at}")])
     return {
-        name: tf.TensorSpec(
-            model.task.raw_spec.shape[:-1],
-            tf.string if name in meaning.categories else tf.float64,
-            word if word[:1].isalpha() and plain.count(word) == 1 else f"column_{position}",
+        name: tf.TensorSpec.from_spec(
+            spec, word if word[:1].isalpha() and counts[word] == 1 else f"column_{at}"
         )
-        for position, (name, word) in enumerate(zip(names, plain, strict=True))
+        for at, (word, (name, spec)) in enumerate(zip(words, specs.items(), strict=True))
     }
-
-
-def _raw(model: Model, inputs: Tensors) -> tf.Tensor:
-    """The inputs in the form that the reader gives the model."""
-    meaning = model.card.meaning
-    if not meaning.columns:
-        resized = tf.image.resize(inputs["images"], meaning.shape[:2], antialias=True)
-        return tf.saturate_cast(tf.round(resized), tf.uint8)
-    columns = [_coded(inputs[name], meaning.categories.get(name)) for name in meaning.columns]
-    if meaning.time:
-        columns.append(inputs.get(meaning.time, tf.zeros_like(columns[0])))
-    return tf.stack(columns, axis=-1)
-
-
-def _coded(column: tf.Tensor, categories: list[str] | None) -> tf.Tensor:
-    if categories is None:
-        return column
-    known, given = tf.constant(categories), tf.strings.strip(column)
-    if len({label.lower() for label in categories}) == len(categories):
-        known, given = (tf.strings.lower(labels, "utf-8") for labels in (known, given))
-    matches = tf.cast(given[:, None] == known, tf.float64)
-    return tf.reduce_sum(matches * np.arange(1.0, len(categories) + 1), axis=1) - 1

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from tensorrail.settings.reading import Reading
-from tensorrail.settings.section import Count, NonNegative, Section, Seed, Text
+from tensorrail.settings.section import Count, CustomPath, NonNegative, Section, Seed, Text
 
 TaskName = Literal["regression", "classification", "forecasting"]
 
@@ -25,6 +25,9 @@ class FileSource(Reading):
     path: str = Field(description="A CSV, TSV, xlsx or Parquet file inside the workspace.")
     url: str | None = Field(None, description="Where a scheduled run fetches a newer copy from.")
     target: Text = Field(description="The column to predict.")
+    transform: CustomPath | None = Field(
+        None, description="A [feature step](custom.md#a-feature-step): a file with `transform(frame)`."
+    )
 
 
 class TableSource(FileSource):
@@ -32,7 +35,7 @@ class TableSource(FileSource):
 
     kind: Literal["table"]
     task: Literal["regression", "classification"] | None = Field(
-        None, description="By default classification where the target is text or has two values."
+        None, description="By default classification where the target is text or a few whole numbers."
     )
     features: list[Text] | None = Field(
         None, min_length=1, description="The input columns. By default all but the target, IDs and dates."

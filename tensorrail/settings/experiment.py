@@ -4,44 +4,35 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from tensorrail.errors import UserError
 from tensorrail.settings.dataset import DatasetSettings
-from tensorrail.settings.model import Model, Recurrent
-from tensorrail.settings.params import parse_block, parse_dataset, read_params
-from tensorrail.settings.section import Count, Section, suggest
+from tensorrail.settings.evaluate import Evaluate
+from tensorrail.settings.model import ModelSettings, PythonModel, Recurrent
+from tensorrail.settings.params import dataset_of, parse_block, parse_dataset, read_params
+from tensorrail.settings.section import Section
 from tensorrail.settings.train import Train
 from tensorrail.settings.window import Window
-
-
-class Evaluate(Section):
-    forecast_steps: Count | None = Field(
-        None,
-        le=10_000,
-        description="The length of `forecast.csv`; by default the horizon. Past it, forecasts are fed back.",
-    )
 
 
 class Experiment(Section):
     dataset: str
     window: Window
-    model: Model
+    model: ModelSettings
     train: Train
     evaluate: Evaluate
 
     @model_validator(mode="after")
     def _steps_need_recurrence(self) -> Self:
-        if self.window.targets == "every_step" and not isinstance(self.model, Recurrent):
-            raise ValueError(f"window.targets: every_step needs an rnn, gru or lstm, found {self.model.kind}")
+        for member in self.model.by_name().values():
+            if self.window.targets == "every_step" and not isinstance(member, Recurrent | PythonModel):
+                raise ValueError(f"window.targets: every_step needs an rnn, gru or lstm, found {member.kind}")
         return self
 
 
 def parse_experiment(params: dict[str, Any], name: str) -> Experiment:
     experiment = parse_block(Experiment, params, "experiments", name)
-    if experiment.dataset not in params["datasets"]:
-        hint = suggest(experiment.dataset, params["datasets"])
-        raise UserError(f"experiments.{name}.dataset: no dataset is named {experiment.dataset!r}; {hint}")
+    dataset_of(params, name)
     return experiment
 
 

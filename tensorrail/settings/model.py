@@ -1,17 +1,23 @@
-"""The `model` section: the network's architecture."""
+"""The `model` section: each kind of member, and their register."""
 
-from typing import Annotated, Literal, Self
+import math
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
-from tensorrail.settings.section import Count, Positive, Rate, Section
+from tensorrail.errors import UserError
+from tensorrail.settings.member import Member
+from tensorrail.settings.section import Count, CustomPath, Positive, Rate, Section
+
+if TYPE_CHECKING:
+    from tensorrail.models.member import FitRequest, Fitted
 
 Width = Annotated[int, Field(gt=0, le=16_384)]  # Two such layers already take 4 GB to train.
 Activation = Literal["none", "relu", "sigmoid", "tanh"]
 
 
-class Network(Section):
-    """Settings of every kind of model."""
+class NetworkSettings(Member):
+    """Settings of every built-in network."""
 
     bias: bool = Field(True, description="Whether dense and convolutional layers have a bias.")
     initializer: Literal["default", "normal", "truncated_normal"] = Field(
@@ -25,14 +31,22 @@ class Network(Section):
         self._refuse_unless(self.initializer != "default", "a normal initializer", "initial_deviation")
         return self
 
+    def fit(self, request: "FitRequest") -> "Fitted":
+        from tensorrail.models.networks.build import build_network
+        from tensorrail.models.networks.member import fit_network
 
-class Linear(Network):
+        encoding, seed = request.encoding, request.settings.seed
+        shape, outputs = encoding.input_shape, encoding.outputs(request.loss)
+        return fit_network(build_network(self, shape, outputs, encoding.windowing.every_step, seed), request)
+
+
+class Linear(NetworkSettings):
     """One weight for each input."""
 
     kind: Literal["linear"]
 
 
-class Dense(Network):
+class Dense(NetworkSettings):
     """A stack of dense layers."""
 
     kind: Literal["dense"]
@@ -51,8 +65,19 @@ class Convolutional(Dense):
     padding: Literal["same", "valid"] = Field("same", description="`same` pads the edges with zeros.")
     pool_size: Count = Field(2, description="The side of the max pooling after each convolution; 1 for none.")
 
+    def check(self, sides: list[int]) -> None:
+        _require_axes(self.kind, sides)
+        side, lost = min(sides), self.kernel_size - 1 if self.padding == "valid" else 0
+        for number in range(1, len(self.filters) + 1):
+            side = math.ceil((side - lost) / self.stride) // self.pool_size
+            if side < 1:
+                raise UserError(
+                    f"model.filters: nothing is left of inputs of size {'×'.join(map(str, sides))} after "
+                    f"convolution {number}: use fewer of them, or a smaller kernel_size, stride or pool_size"
+                )
 
-class Recurrent(Network):
+
+class Recurrent(NetworkSettings):
     """Stacked simple RNN or GRU layers. An image is read one row a step."""
 
     kind: Literal["rnn", "gru"]
@@ -73,6 +98,9 @@ class Recurrent(Network):
         self._refuse_unless(self.input_units, "input_units", "input_activation")
         return self
 
+    def check(self, sides: list[int]) -> None:
+        _require_axes(self.kind, sides)
+
 
 class Lstm(Recurrent):
     """Stacked LSTM layers."""
@@ -90,4 +118,40 @@ class Lstm(Recurrent):
         return self
 
 
-Model = Annotated[Linear | Dense | Convolutional | Recurrent | Lstm, Field(discriminator="kind")]
+class PythonModel(Member):
+    """[Your own Keras model](custom.md). Any further key is passed to its `build` as a keyword."""
+
+    model_config = ConfigDict(extra="allow")
+    kind: Literal["python"]
+    path: CustomPath = Field(description="A file in `custom/` with `build(input_shape, outputs)`.")
+
+    def fit(self, request: "FitRequest") -> "Fitted":
+        from tensorrail.models.networks.custom import build_custom
+        from tensorrail.models.networks.member import fit_network
+
+        encoding, seed = request.encoding, request.settings.seed
+        return fit_network(build_custom(self, encoding, encoding.outputs(request.loss), seed), request)
+
+
+AnyMember = Linear | Dense | Convolutional | Recurrent | Lstm | PythonModel  # The register.
+MemberName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]  # It names files.
+
+
+class Blend(Section):
+    """Several members, trained with the same `train` section and weighted on the validation cases."""
+
+    kind: Literal["blend"]
+    members: dict[MemberName, Annotated[AnyMember, Field(discriminator="kind")]] = Field(
+        min_length=1, description="Each member's lower-case name, and its settings as any other kind."
+    )
+
+    def by_name(self) -> dict[str, Member]:
+        return dict(self.members)
+
+
+ModelSettings = Annotated[AnyMember | Blend, Field(discriminator="kind")]
+
+
+def _require_axes(kind: str, sides: list[int]) -> None:
+    if not sides:
+        raise UserError(f"model.kind: {kind} needs a series or images, found a table: use dense or linear")

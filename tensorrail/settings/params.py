@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -56,20 +57,54 @@ def parse_source(source: dict[str, Any]) -> Source:
     return parse_block(DatasetSettings, {"datasets": {"new": block}}, "datasets", "new").source
 
 
+def dataset_of(params: dict[str, Any], experiment: str) -> str:
+    name = _block(params, "experiments", experiment).get("dataset")
+    if not isinstance(name, str) or name not in params["datasets"]:
+        hint = suggest(str(name), params["datasets"])
+        raise UserError(f"experiments.{experiment}.dataset: no dataset is named {name!r}; {hint}")
+    return name
+
+
+def parse_section(kind: type[Block], params: dict[str, Any], experiment: str, section: str) -> Block:
+    """One section of an experiment, for a stage that needs no other."""
+    return _validated(
+        kind, _block(params, "experiments", experiment).get(section), "experiments", experiment, section
+    )
+
+
 def parse_block(kind: type[Block], params: dict[str, Any], group: str, name: str) -> Block:
+    return _validated(kind, _block(params, group, name), group, name)
+
+
+def _block(params: dict[str, Any], group: str, name: str) -> dict[str, Any]:
     if name not in params[group]:
         raise UserError(f"{group} has no block named {name!r}; {suggest(name, params[group])}")
+    if not isinstance(block := params[group][name], dict):
+        raise UserError(f"{group}.{name}: should be a mapping, found {block!r}")
+    return block
+
+
+def _validated(kind: type[Block], given: Any, *place: str) -> Block:
     try:
-        return kind.model_validate(params[group][name])
+        return kind.model_validate(given)
     except ValidationError as failure:
         error = failure.errors()[0]
-        keys = [str(key) for key in error["loc"]]
-        if keys[:1] in (["source"], ["model"]):
-            del keys[1:2]  # pydantic puts the kind here
-        raise UserError(f"{'.'.join([group, name, *keys])}: {_explain(error)}") from failure
+        raise UserError(f"{'.'.join([*place, *_keys(given, error['loc'])])}: {explain(error)}") from failure
 
 
-def _explain(error: Any) -> str:
+def _keys(given: Any, location: tuple[int | str, ...]) -> Iterator[str]:
+    """pydantic's path to a mistake, without the kinds that it puts in."""
+    kind = None
+    for key in location:
+        if key == kind:
+            kind = None
+            continue
+        yield str(key)
+        given = given.get(key) if isinstance(given, dict) else None
+        kind = given.get("kind") if isinstance(given, dict) else None
+
+
+def explain(error: Any) -> str:
     match error["type"]:
         case "value_error":
             return str(error["ctx"]["error"])

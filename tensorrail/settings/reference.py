@@ -3,20 +3,27 @@
 import inspect
 import json
 import types
+from pathlib import Path
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from tensorrail.orchestration.programs import ROOT
 from tensorrail.settings import dataset, model
-from tensorrail.settings.experiment import Evaluate
+from tensorrail.settings.evaluate import Evaluate
 from tensorrail.settings.reading import Reading
 from tensorrail.settings.section import Section
 from tensorrail.settings.train import Train
 from tensorrail.settings.window import Window
 
-PAGE = ROOT / "docs" / "settings.md"
-WORDS = {int: "whole number", float: "number", str: "text", bool: "true, false"}
+PAGE = Path(__file__).parents[2] / "docs" / "settings.md"
+WORDS = {
+    int: "whole number",
+    float: "number",
+    str: "text",
+    bool: "true, false",
+    list: "list",
+    dict: "mapping",
+}
 OPENING = """\
 # Settings
 
@@ -32,18 +39,18 @@ A name starts with a letter and has only letters, digits, `_` and `-`. Paths sta
 Two limits come from DVC: put a value that looks like a date in quotes, and use no YAML anchors, which break
 `dvc exp run -S`. A layer is at most 16,384 wide, and a window or a forecast 10,000 steps long.
 
-`python -m tensorrail.settings.reference` writes this page from the types in `stages/settings/`.
+`python -m tensorrail.settings.reference` writes this page from the types in `tensorrail/settings/`.
 """
 SECTIONS: dict[str, list[type[Section]]] = {
     "source": [*get_args(dataset.Source), Reading],
     "split": [dataset.Split],
     "normalize": [dataset.Normalize],
     "window": [Window],
-    "model": [model.Network, *get_args(get_args(model.Model)[0])],
+    "model": [model.NetworkSettings, *get_args(get_args(model.ModelSettings)[0])],
     "train": [Train],
     "evaluate": [Evaluate],
 }
-SHARED = {Reading: "How a `table` or `series` file is read", model.Network: "Every kind"}
+SHARED = {Reading: "How a `table` or `series` file is read", model.NetworkSettings: "Every built-in network"}
 
 
 def render() -> str:
@@ -87,7 +94,7 @@ def _values(annotation: Any) -> str:
         return ", ".join(f"`{value}`" for value in arguments)
     if origin in (Annotated, Union, types.UnionType):  # Limits, or None, beside the first.
         return _values(arguments[0])
-    return "list" if origin is list else WORDS[annotation]
+    return WORDS[origin or annotation]
 
 
 if __name__ == "__main__":

@@ -2,9 +2,12 @@
 
 import difflib
 from collections.abc import Collection
+from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from tensorrail.custom.files import is_custom_path
 
 
 class Section(BaseModel):
@@ -14,7 +17,7 @@ class Section(BaseModel):
     @classmethod
     def _has_known_keys(cls, given: object) -> object:
         for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
+            if key not in cls.model_fields and cls.model_config["extra"] == "forbid":
                 raise ValueError(f"unknown key {key!r}; {suggest(str(key), cls.model_fields)}")
         return given
 
@@ -36,6 +39,13 @@ def _as_text(value: object) -> object:
     return str(value) if type(value) in (int, float) else value
 
 
+def _in_custom(path: str) -> str:
+    if not is_custom_path(path):
+        raise ValueError(f"should be a Python file in custom/, such as custom/my_code.py, found {path!r}")
+    return Path(path).as_posix()
+
+
+CustomPath = Annotated[str, AfterValidator(_in_custom)]
 Text = Annotated[str, BeforeValidator(_as_text)]
 Count = Annotated[int, Field(gt=0)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]

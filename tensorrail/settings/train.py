@@ -1,12 +1,19 @@
 """The `train` section: the loss, the optimizer and the schedule."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from tensorrail.settings.section import Count, NonNegative, Positive, Rate, Section, Seed
+from tensorrail.custom.files import is_custom_path
+from tensorrail.settings.section import Count, NonNegative, Positive, Rate, Section, Seed, suggest
 
-Loss = Literal["squared", "absolute", "asymmetric", "binary_cross_entropy", "softmax_cross_entropy"]
+LOSS_NAMES = ("squared", "absolute", "asymmetric", "binary_cross_entropy", "softmax_cross_entropy")
+
+
+def _known_loss(name: str) -> str:
+    if name not in LOSS_NAMES and not is_custom_path(name):
+        raise ValueError(f"{name!r} is no loss, nor a Python file in custom/; {suggest(name, LOSS_NAMES)}")
+    return name
 
 
 class Train(Section):
@@ -15,9 +22,10 @@ class Train(Section):
     batch_size: Count = Field(32, description="Cases in a batch, at most all the training cases.")
     seed: Seed = Field(1, description="Decides the first weights, the order of cases and the dropout.")
 
-    loss: Loss | None = Field(
+    loss: Annotated[str, AfterValidator(_known_loss)] | None = Field(
         None,
-        description="By default squared for regression, cross-entropy for classes, absolute for a series.",
+        description=f"{', '.join(f'`{name}`' for name in LOSS_NAMES)}, or [your own file](custom.md#a-loss). "
+        "By default squared for regression, cross-entropy for classes, absolute for a series.",
     )
     too_low_cost: Positive = Field(1.0, description="The asymmetric loss's cost for each unit too low.")
     too_high_cost: Positive = Field(1.0, description="The asymmetric loss's cost for each unit too high.")

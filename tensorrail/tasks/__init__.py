@@ -1,1 +1,1 @@
-"""What is particular to tables, images and series."""
+"""What is particular to tables, images and series. `register.py` explains the layout."""

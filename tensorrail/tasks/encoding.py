@@ -1,49 +1,71 @@
-"""The interface of a task: the way from raw values to a network, and back to the user's units."""
+"""The way from raw values to a network, and back to the user's units, as TensorFlow operations."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 import numpy as np
 
-from tensorrail.data.storage.dataset import Dataset
-from tensorrail.models.backend import keras, tf
-from tensorrail.models.card import Card
+from tensorrail.data.schema import Schema
+from tensorrail.data.storage.dataset import Dataset, Scaling
+from tensorrail.data.storage.windows import Windowing
+from tensorrail.models.backend import tf
 from tensorrail.models.networks.cases import Cases
+from tensorrail.tasks.register import TaskStep
 
-Predict = Callable[[np.ndarray], np.ndarray]
+TensorFunction = Callable[[tf.Tensor], tf.Tensor]
+INPUTS_AT_ONCE = 2**18
 
 
-class Task(ABC):
-    """Training, scoring, `predict` and `export` share these operations, so they cannot disagree."""
+class Encoding(TaskStep, ABC):
+    """Raw cases are in the data's own units. Answers are too, or are class probabilities."""
 
-    every_step = False
-
-    def __init__(self, card: Card) -> None:
-        self.card, self.meaning, self.scaling = card, card.meaning, card.meaning.scaling
+    def __init__(self, schema: Schema, scaling: Scaling, windowing: Windowing) -> None:
+        self.schema, self.scaling, self.windowing = schema, scaling, windowing
 
     @property
     @abstractmethod
     def raw_spec(self) -> tf.TensorSpec:
-        """A batch of cases in the data's own units."""
+        """A batch of raw cases."""
 
     @property
     @abstractmethod
     def input_shape(self) -> tuple[int, ...]:
-        """One case as the network sees it."""
+        """One case as a network sees it."""
+
+    @abstractmethod
+    def outputs(self, loss: str) -> int:
+        """How many values a network gives."""
+
+    @abstractmethod
+    def cases(self, dataset: Dataset, rows: np.ndarray, with_units: bool = False) -> Cases:
+        """Those rows, ready to train or validate on. `with_units` adds what `in_own_units` needs."""
+
+    @abstractmethod
+    def in_own_units(self, outputs: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        """The actual and the predicted values of a training batch, as the user's own loss takes them."""
+
+    @abstractmethod
+    def answer(self, network: TensorFunction, raw: tf.Tensor) -> tf.Tensor:
+        """What a network's outputs for raw cases mean."""
+
+    @abstractmethod
+    def predict(self, answer: TensorFunction, dataset: Dataset, rows: np.ndarray) -> np.ndarray:
+        """The answers for those cases of a dataset."""
+
+    def intervals(self, answer: TensorFunction, dataset: Dataset) -> dict[int, list[float]]:
+        """`Calibration.intervals`, from the validation rows."""
+        return {}
+
+    def in_batches(self, answer: TensorFunction, raw: np.ndarray) -> np.ndarray:
+        """The answers for any number of raw cases, in bounded memory."""
+        starts = range(0, len(raw), size := self.cases_at_once)
+        return np.concatenate([answer(tf.constant(raw[at : at + size])) for at in starts]).astype(float)
 
     @property
-    @abstractmethod
-    def outputs(self) -> int:
-        """How many values the network gives."""
+    def cases_at_once(self) -> int:
+        return max(1, INPUTS_AT_ONCE // math.prod(self.input_shape))
 
-    @abstractmethod
-    def cases(self, dataset: Dataset, rows: np.ndarray) -> Cases:
-        """Those rows, ready to train or validate on."""
 
-    @abstractmethod
-    def answer(self, network: keras.Model, raw: tf.Tensor) -> tf.Tensor:
-        """Predictions in the data's own units, or class probabilities."""
-
-    def calibrate(self, predict: Predict, dataset: Dataset) -> dict[int, list[float]]:
-        """`Card.intervals`, from the validation rows."""
-        return {}
+def encoding_for(schema: Schema, scaling: Scaling, windowing: Windowing) -> Encoding:
+    return Encoding.of(schema.task)(schema, scaling, windowing)

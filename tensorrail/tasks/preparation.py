@@ -1,28 +1,29 @@
-"""Split a dataset, check it and fit its scalers, as its task requires."""
+"""Split a dataset, check it and fit its scalers."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from abc import ABC, abstractmethod
+from dataclasses import replace
 
 import numpy as np
 
-from tensorrail.data import leaks, scaling, splits
 from tensorrail.data.storage.dataset import Dataset, Part, Scaling
+from tensorrail.data.summaries import fitted_schema
 from tensorrail.errors import UserError
 from tensorrail.settings.dataset import Normalize, Split
+from tensorrail.tasks.register import TaskStep
 
 
-@dataclass(frozen=True)
-class Preparation:
-    split: Callable[[Dataset, Split], np.ndarray]
-    find_leaks: Callable[[Dataset], dict[str, str]]
-    fit_scaling: Callable[[Dataset, str], Scaling]
+class Preparation(TaskStep, ABC):
+    @abstractmethod
+    def split(self, dataset: Dataset, split: Split) -> np.ndarray:
+        """Each row's `Part`."""
 
+    @abstractmethod
+    def leaks(self, dataset: Dataset) -> dict[str, str]:
+        """The columns that give the target away, each with the reason."""
 
-PREPARATIONS = {
-    "regression": Preparation(splits.at_random, leaks.of_a_number, scaling.for_regression),
-    "classification": Preparation(splits.by_class, leaks.of_a_class, scaling.for_classification),
-    "forecasting": Preparation(splits.by_time, leaks.of_the_future, scaling.for_forecasting),
-}
+    @abstractmethod
+    def scaling(self, dataset: Dataset, method: str) -> Scaling:
+        """Fitted on the training rows."""
 
 
 def prepare(dataset: Dataset, split: Split, normalize: Normalize) -> Dataset:
@@ -33,13 +34,12 @@ def prepare(dataset: Dataset, split: Split, normalize: Normalize) -> Dataset:
                 f"column {column!r} gives the target away: {reason}. Leave it out of the source's features, "
                 "or list it in normalize.trusted if it really is known at prediction time"
             )
-    dataset = scaling.learn_categories(dataset)
-    fitted = PREPARATIONS[dataset.meaning.task].fit_scaling(dataset, normalize.method)
-    return replace(dataset, meaning=dataset.meaning.model_copy(update={"scaling": fitted}))
+    scaling = Preparation.of(dataset.schema.task)().scaling(dataset, normalize.method)
+    return replace(dataset, schema=fitted_schema(dataset), scaling=scaling)
 
 
 def split_rows(dataset: Dataset, split: Split) -> Dataset:
-    parts = PREPARATIONS[dataset.meaning.task].split(dataset, split)
+    parts = Preparation.of(dataset.schema.task)().split(dataset, split)
     for part in Part:
         if not (parts == part).any():
             raise UserError(
@@ -49,7 +49,6 @@ def split_rows(dataset: Dataset, split: Split) -> Dataset:
 
 
 def find_leaks(dataset: Dataset) -> dict[str, str]:
-    """The columns of a split dataset that give its target away, each with the reason."""
-    if len(dataset.meaning.columns) < 2:  # The only input is meant to decide the target.
+    if len(dataset.schema.inputs) < 2:  # The only input is meant to decide the target.
         return {}
-    return PREPARATIONS[dataset.meaning.task].find_leaks(dataset)
+    return Preparation.of(dataset.schema.task)().leaks(dataset)

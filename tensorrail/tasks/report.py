@@ -1,43 +1,47 @@
-"""The part of a report that every task shares, and the register of the rest."""
+"""The part of a report that every task shares: the scores, the verdict and the learning curves."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.data.storage.windows import Windows
-from tensorrail.evaluation import significance
+from tensorrail.evaluation.comparison import compare
 from tensorrail.evaluation.learning import learning_curves
-from tensorrail.evaluation.report import Findings, Report
-from tensorrail.models.predictor import Model
-from tensorrail.settings.experiment import Evaluate
-from tensorrail.tasks.scoring import judge
-from tensorrail.tasks.series import report
-from tensorrail.tasks.tables import classification, regression
-
-REPORTERS: dict[str, Callable[[Findings, Report], None]] = {
-    "regression": regression.add_to,
-    "classification": classification.add_to,
-    "forecasting": report.add_to,
-}
+from tensorrail.evaluation.metrics import METRICS
+from tensorrail.evaluation.report import Evaluation, Report
+from tensorrail.models.predictor import Predictor
+from tensorrail.settings.evaluate import Evaluate
+from tensorrail.tasks.register import TaskStep
+from tensorrail.tasks.scoring import Scores, held_out, leading_metric
 
 
-def build_report(model: Model, dataset: Dataset, windows: Windows, settings: Evaluate) -> Report:
-    test = judge(model, dataset, windows.test)
-    rule = min(test.rules, key=lambda name: test.losses(test.rules[name]).sum())
-    scores, baseline = test.scores, test.measure(test.rules[rule])
-    gains = test.losses(test.rules[rule]) - test.losses(test.predicted)
-    chance = significance.p_value(gains, test.overlap)
-    verdict = significance.verdict(gains, chance)
+class Reporting(TaskStep, ABC):
+    @abstractmethod
+    def add_to(self, report: Report, test: Evaluation) -> None:
+        """The task's own metrics, tables and plots."""
+
+
+def build_report(predictor: Predictor, dataset: Dataset, windows: Windows, settings: Evaluate) -> Report:
+    card, metric = predictor.card, leading_metric(predictor.card, settings)
+    validation = _validation_scores(predictor, dataset, windows, metric)
+    cases = held_out(card, dataset, windows.test)
+    predicted = predictor.answer_cases(dataset, cases.rows)
+    rule = min(cases.rules, key=lambda name: METRICS[metric].error(cases.truth, cases.rules[name]))
     metrics = {
-        "validation": judge(model, dataset, windows.validation).scores,
-        "test": scores,
-        "baseline": {**baseline, "rule": rule},
-        "comparison": {"verdict": verdict} | ({} if chance is None else {"p_value": round(chance, 4)}),
+        "validation": validation,
+        "test": cases.scores(predicted, metric),
+        "baseline": {**cases.scores(cases.rules[rule], metric), "rule": rule},
+        "comparison": compare(metric, cases, predicted, cases.rules[rule]),
     }
-    leading = next(iter(scores))
-    summary = f"test {leading} {scores[leading]:.4g} against {baseline[leading]:.4g} for {rule}: {verdict}"
-    if chance is not None:
-        summary += f", {'by more than' if chance < significance.LEVEL else 'to within'} chance"
-        summary += " (p < 0.001)" if chance < 0.001 else f" (p = {chance:.2g})"
-    report = Report(summary, metrics, plots={"learning": learning_curves(model.card)})
-    REPORTERS[dataset.meaning.task](Findings(model, dataset, settings, windows.test, test, rule), report)
+    if len(card.members) > 1:
+        metrics["members"] = {name: {"weight": member.weight} for name, member in card.members.items()}
+    report = Report(metrics, plots=learning_curves(card))
+    if len(cases.rows) < len(windows.test):
+        report.metrics["sample"] = {"scored": len(cases.rows), "of": len(windows.test)}
+    test = Evaluation(predictor, dataset, settings, cases, predicted, metric, rule)
+    Reporting.of(card.schema.task)().add_to(report, test)
     return report
+
+
+def _validation_scores(predictor: Predictor, dataset: Dataset, windows: Windows, metric: str) -> Scores:
+    cases = held_out(predictor.card, dataset, windows.validation)
+    return cases.scores(predictor.answer_cases(dataset, cases.rows), metric)

@@ -1,112 +1,64 @@
-"""Score a model on some cases, beside the naive rules of its task."""
+"""Held-out cases: what really happened, what the naive rules said, and which cases vary together."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import cast
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tensorrail.data.storage.dataset import Dataset, Part
-from tensorrail.evaluation import metrics
-from tensorrail.models.predictor import Model
-from tensorrail.tasks.series import intervals, naive
-from tensorrail.tasks.series.encoding import Forecasting
+from tensorrail.data.storage.dataset import Dataset
+from tensorrail.evaluation.metrics import METRICS, Truth, has_rare_class, metrics_for
+from tensorrail.models.card import Card
+from tensorrail.settings.evaluate import Evaluate
+from tensorrail.tasks.register import TaskStep
 
-Scores = dict[str, float]
+Scores = dict[str, float | None]
+METRIC_OF_LOSS = {"squared": "rmse", "absolute": "mae", "asymmetric": "cost"}
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """A model's predictions for some cases, and how to judge them or any others.
-
-    measure: Predictions to scores. The first leads: tables show it and sweeps rank by it.
-    losses: Predictions to one loss for each occasion, in order.
+class HeldOut:
+    """Attributes:
+    rows: The cases that are scored: all that were given, or a sample where those are too many.
     rules: Each naive rule's predictions.
-    overlap: How many neighbouring occasions share their errors; 0 where their order means nothing.
+    occasions, overlap: As `significance` takes them.
+    metrics: The names of those that apply.
     """
 
-    actual: np.ndarray
-    predicted: np.ndarray
-    measure: Callable[[np.ndarray], Scores]
-    losses: Callable[[np.ndarray], np.ndarray]
+    rows: np.ndarray
+    truth: Truth
     rules: dict[str, np.ndarray]
-    overlap: int = 0
+    occasions: np.ndarray
+    overlap: int | None
+    metrics: tuple[str, ...] = ()
 
-    @property
-    def scores(self) -> Scores:
-        return self.measure(self.predicted)
-
-
-def judge_regression(model: Model, dataset: Dataset, rows: np.ndarray) -> Outcome:
-    actual, train = dataset.targets[rows], model.card.train
-
-    def measure(predicted: np.ndarray) -> Scores:
-        scores = {"rmse": metrics.rmse(actual, predicted), "mae": metrics.mae(actual, predicted)}
-        if model.card.loss == "asymmetric":
-            scores["cost"] = metrics.cost(actual, predicted, train.too_low_cost, train.too_high_cost)
-        return scores
-
-    mean = np.full(len(rows), dataset.targets[dataset.parts == Part.TRAIN].mean())
-    return Outcome(
-        actual, model.predict(dataset.values[rows]), measure, lambda p: (p - actual) ** 2, {"mean": mean}
-    )
+    def scores(self, predicted: np.ndarray, leading: str) -> Scores:
+        """With the leading one first. One that is undefined is None."""
+        names = dict.fromkeys([leading, *self.metrics])
+        scores = {name: METRICS[name].score(self.truth, predicted) for name in names}
+        return {name: score if math.isfinite(score) else None for name, score in scores.items()}
 
 
-def judge_classification(model: Model, dataset: Dataset, rows: np.ndarray) -> Outcome:
-    actual, classes = dataset.targets[rows].astype(int), len(dataset.meaning.classes)
+class Scoring(TaskStep, ABC):
+    usual_metric: str  # For a loss that names none.
 
-    def measure(probabilities: np.ndarray) -> Scores:
-        return {
-            "accuracy": metrics.accuracy(actual, probabilities),
-            "balanced_accuracy": metrics.balanced_accuracy(actual, probabilities),
-            "log_loss": metrics.log_loss(actual, probabilities),
-        }
-
-    counts = np.bincount(dataset.targets[dataset.parts == Part.TRAIN].astype(int), minlength=classes)
-    rules = {"majority class": np.broadcast_to(counts / counts.sum(), (len(rows), classes))}
-    return Outcome(
-        actual, model.predict(dataset.values[rows]), measure, lambda p: 1.0 * (p.argmax(1) != actual), rules
-    )
+    @abstractmethod
+    def held_out(self, card: Card, dataset: Dataset, rows: np.ndarray) -> HeldOut:
+        """`rows` are the cases of the validation or the test part."""
 
 
-def judge_forecasting(
-    model: Model, dataset: Dataset, origins: np.ndarray, steps: int | None = None
-) -> Outcome:
-    task = cast(Forecasting, model.task)
-    steps = steps or task.window.horizon
-    actual, (calendar, times, groups) = intervals.actuals(dataset, origins, steps), dataset.timeline()
-    scale = naive.in_sample_error(dataset, task.window.season, Part(dataset.parts[origins[0] + 1]))[
-        groups[origins]
-    ]
-
-    def measure(predicted: np.ndarray) -> Scores:
-        return {
-            "mae": metrics.mae(actual, predicted),
-            "rmse": metrics.rmse(actual, predicted),
-            "mase": metrics.mase(actual, predicted, scale),
-            "smape": metrics.smape(actual, predicted),
-        }
-
-    # Series share their shocks, so all forecasts made at one time are one occasion. Where each
-    # series has a single origin, the series are the only occasions there are.
-    clock = times[origins] if calendar.unit != "number" else origins - dataset.bounds()[1][origins]
-    single = len(np.unique(clock)) == 1
-    occasions = np.unique(groups[origins] if single else clock, return_inverse=True)[1]
-
-    def losses(predicted: np.ndarray) -> np.ndarray:
-        return np.bincount(occasions, np.nansum(np.abs(predicted - actual), axis=1))
-
-    predicted = task.forecast(model.predict, dataset, origins, steps)
-    rules = naive.forecasts(dataset, origins, steps, task.window.season)
-    return Outcome(actual, predicted, measure, losses, rules, overlap=0 if single else steps)
+def held_out(card: Card, dataset: Dataset, rows: np.ndarray) -> HeldOut:
+    cases = Scoring.of(card.schema.task)().held_out(card, dataset, rows)
+    truth = replace(cases.truth, costs=card.costs, decision=card.calibration.decision)
+    return replace(cases, truth=truth, metrics=tuple(metrics_for(card.schema, card.costs)))
 
 
-JUDGES: dict[str, Callable[[Model, Dataset, np.ndarray], Outcome]] = {
-    "regression": judge_regression,
-    "classification": judge_classification,
-    "forecasting": judge_forecasting,
-}
+def metric_of_loss(card: Card) -> str:
+    return METRIC_OF_LOSS.get(card.loss, Scoring.of(card.schema.task).usual_metric)
 
 
-def judge(model: Model, dataset: Dataset, rows: np.ndarray) -> Outcome:
-    return JUDGES[dataset.meaning.task](model, dataset, rows)
+def leading_metric(card: Card, settings: Evaluate) -> str:
+    """The one that `show`, sweeps and the verdict follow."""
+    if settings.metric or not card.schema.classes:
+        return settings.metric or metric_of_loss(card)
+    return "cost" if card.costs else "roc_auc" if has_rare_class(card.schema) else "accuracy"

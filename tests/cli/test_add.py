@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
+from tensorrail.data.storage.dataset import Dataset
+
 EMPTY = "# My notes.\ndatasets: {}\nexperiments: {}\n"
 TARGET = "Bob's 收入 $HOME `id` ${x}"
 
@@ -70,8 +72,8 @@ def test_a_table_loses_its_id_and_its_leak(new_workspace, tmp_path):
     frame.to_parquet(tmp_path / "staff.parquet")
     work.run("tensorrail", "add", "staff", tmp_path / "staff.parquet")
     work.run("dvc", "repro", "normalize@staff")
-    meaning = json.loads((work.root / "data/normalized/staff/meaning.json").read_bytes())
-    assert (meaning["task"], meaning["columns"]) == ("classification", ["age"])
+    schema = Dataset.load(work.root / "data/normalized/staff").schema
+    assert (schema.task, schema.input_names) == ("classification", ["age"])
 
 
 @pytest.mark.parametrize(

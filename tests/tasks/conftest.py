@@ -26,12 +26,14 @@ def daily():
 def trained():
     """Runs normalize, window and train on an ingested dataset. Gives the model, dataset and windows."""
 
-    def run(dataset, model, train, window=None, split=None, method="standard"):
+    def run(dataset, model, train, window=None, split=None, method="standard", evaluate=None, files=None):
         from tensorrail.models.learning import learn
 
-        experiment = Experiment(dataset="data", window=window or {}, model=model, train=train, evaluate={})
+        experiment = Experiment(
+            dataset="data", window=window or {}, model=model, train=train, evaluate=evaluate or {}
+        )
         dataset = prepare(dataset, Split(**split or {}), Normalize(method=method))
         windows = list_cases(dataset, experiment.window)
-        return learn(dataset, windows, experiment.model, experiment.train), dataset, windows
+        return learn(dataset, windows, experiment, files or {}), dataset, windows
 
     return run

@@ -13,18 +13,36 @@ from PIL import Image
 from tensorrail.data.sources.load import load_source
 from tensorrail.data.storage.dataset import Part
 from tensorrail.errors import UserError
-from tensorrail.models.predictor import Model
-from tensorrail.production.export import export
-from tensorrail.settings.experiment import Evaluate
+from tensorrail.models.predictor import Predictor
+from tensorrail.settings.evaluate import Evaluate
 from tensorrail.settings.params import parse_source
-from tensorrail.settings.reading import Reading
-from tensorrail.tasks.prediction import Question, answer
 from tensorrail.tasks.report import build_report
 
 pytestmark = pytest.mark.filterwarnings("error:Glyph")
 TRAIN = {"learning_rate": 0.02, "schedule": "cosine", "steps": 150}
 SERIES = {"length": 16, "horizon": 3, "season": 7}
+OWN = {"kind": "python", "path": "custom/own.py"}
+# Random and stateful layers, a frozen one, a constraint and a penalty, and a rotation that XLA lacks.
+FILES = {
+    "custom/own.py": b"""
+import keras
+from keras import layers
+def build(input_shape, outputs, last=None):
+    front = {1: [], 2: [layers.LSTM(8, dropout=0.1)], 3: [layers.RandomRotation(0.01), layers.Flatten()]}
+    return keras.Sequential([
+        keras.Input(input_shape), *front[len(input_shape)],
+        layers.Dense(32, trainable=False), layers.BatchNormalization(momentum=0.9), layers.Dropout(0.05),
+        layers.Dense(16, "relu", kernel_constraint="max_norm", bias_regularizer="l2"),
+        layers.Dense(outputs, last),
+    ])
+"""
+}
+BLEND = {"kind": "blend", "members": {"line": {"kind": "linear"}, "own": OWN}}
 KINDS = {
+    "numbers_blend": ("numbers", BLEND, {}),
+    "labels_python": ("labels", OWN | {"last": "sigmoid"}, {}),
+    "images_python": ("images", OWN | {"last": "softmax"}, {}),
+    "series_python": ("series", OWN, SERIES),
     "numbers_linear": ("numbers", {"kind": "linear"}, {}),
     "labels_dense": ("labels", {"kind": "dense", "units": [16], "dropout": 0.1}, {}),
     "images_convolutional": ("images", {"kind": "convolutional", "filters": [4], "units": [8]}, {}),
@@ -67,14 +85,15 @@ def case(request, trained, tmp_path_factory):
     ingested = load_source(source)
 
     def train(dataset):
-        return trained(dataset, architecture, TRAIN, window, method="log" if data == "series" else "standard")
+        method = "log" if data == "series" else "standard"
+        return trained(dataset, architecture, TRAIN, window, method=method, files=FILES)
 
     model, dataset, windows = train(ingested)
     model.save(folder / "model")
-    model = Model.load(folder / "model")
+    model = Predictor.load(folder / "model")
     report = build_report(model, dataset, windows, Evaluate())
     path = folder / source.path
-    predicted = answer(model, Question(path, Reading(), None, print))
+    predicted = model.predict(path)
     return SimpleNamespace(**locals())
 
 
@@ -92,7 +111,7 @@ def test_other_test_rows_give_the_same_bytes(case):
         case.ingested.targets.copy(),
     )
     values[test, 0] = values[test, 0] // 2 + 1
-    if not case.dataset.meaning.classes:
+    if not case.dataset.schema.classes:
         targets[test] = targets[test] // 2 + 1
     case.train(replace(case.ingested, values=values, targets=targets))[0].save(case.folder / "again")
     for file in (case.folder / "model").iterdir():
@@ -120,11 +139,11 @@ def test_the_report_is_saved_whole(case):
 def test_the_export_predicts_the_same(case):
     from tensorrail.models.backend import tf
 
-    specs = export(case.model, case.folder / "export")
+    specs = case.model.export(case.folder / "export")
     if case.data == "images":
         inputs = {"images": case.ingested.values}
     elif case.data == "series":
-        last = pd.read_csv(case.path).tail(case.model.card.plan.window.length)
+        last = pd.read_csv(case.path).tail(case.model.card.windowing.length)
         last["day"] = pd.to_datetime(last.day).astype("M8[s]").astype(int).astype(float)
         inputs = {name: last[name].to_numpy()[None] for name in specs}
     else:
@@ -145,7 +164,7 @@ def test_the_export_predicts_the_same(case):
 
 @pytest.mark.parametrize("case", ["labels_dense"], indirect=True)
 def test_an_export_needs_none_of_our_code_and_takes_new_categories(case):
-    export(case.model, case.folder / "alone")
+    case.model.export(case.folder / "alone")
     script = (
         "import tensorflow as tf; model = tf.saved_model.load('alone');"
         "inputs = {'size $': tf.constant([2000.0], tf.float64), '颜色': tf.constant(['green'])};"
@@ -160,7 +179,7 @@ def test_an_export_needs_none_of_our_code_and_takes_new_categories(case):
 @pytest.mark.parametrize("case", ["numbers_linear"], indirect=True)
 def test_a_damaged_model_is_refused(case):
     case.model.save(case.folder / "damaged")
-    weights = case.folder / "damaged" / "network.weights.h5"
+    weights = case.folder / "damaged" / "linear.weights.npz"
     weights.write_bytes(weights.read_bytes()[:-1] + b"\x01")
     with pytest.raises(UserError, match="damaged"):
-        Model.load(case.folder / "damaged")
+        Predictor.load(case.folder / "damaged")

@@ -69,14 +69,12 @@ def test_scalers_and_vocabularies_come_from_training_rows_alone(method):
     )
     changed.values[held_out, :3] += 1e6
     after = prepare(changed, Split(), Normalize(method=method))
-    assert after.meaning == before.meaning
-    assert (after.values[held_out, 3] == -1).all()
+    assert (after.schema, after.scaling) == (before.schema, before.scaling)
+    assert after.schema.inputs[3].categories == ["blue", "red"]
 
 
 def test_a_constant_column_is_harmless_and_one_class_is_named():
-    scaler = prepare(
-        table(np.arange(50) % 2, flat=np.full(50, 0.1)), Split(), Normalize()
-    ).meaning.scaling.inputs
+    scaler = prepare(table(np.arange(50) % 2, flat=np.full(50, 0.1)), Split(), Normalize()).scaling.inputs
     assert scaler.scale[3] == 1
     with pytest.raises(UserError, match="only one class, '7'"):
         prepare(table(np.full(50, 7)), Split(), Normalize())

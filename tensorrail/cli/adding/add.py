@@ -15,8 +15,8 @@ from tensorrail.settings.editing import edit_params, with_block
 from tensorrail.settings.experiment import load_params, parse_experiment
 from tensorrail.settings.params import GROUPS, check_name, parse_dataset, parse_source, read_params
 from tensorrail.settings.section import suggest
-from tensorrail.tasks import defaults
 from tensorrail.tasks.cases import list_cases
+from tensorrail.tasks.defaults import Defaults
 from tensorrail.tasks.preparation import find_leaks, prepare, split_rows
 
 
@@ -32,7 +32,7 @@ def add(arguments: Namespace) -> None:
     with tracking.fetched(arguments.path) as path:
         source = choose_source(path, arguments)
         dataset = load_source(parse_source(source))
-        suggestion = defaults.SUGGESTERS[dataset.meaning.task]
+        suggestion = Defaults.of(dataset.schema.task)()
         split = suggestion.split(dataset, arguments.horizon)
         dataset = split_rows(dataset, Split(**split))
         for column, reason in (leaks := find_leaks(dataset)).items():
@@ -56,8 +56,8 @@ def add(arguments: Namespace) -> None:
             text = with_block(text, group, name, params[group][name])
         tracking.track(path, home)
     write_whole(PARAMS, text)
-    meaning = dataset.meaning
-    print(f"Added {name}: {meaning.task} of {meaning.target!r} from {len(dataset.targets):,} rows in {home}.")
+    task, target = dataset.schema.task.replace("_", " "), dataset.schema.target.name
+    print(f"Added {name}: {task} of {target!r} from {len(dataset.targets):,} rows in {home}.")
     print("Its settings are in params.yaml. Run `dvc repro` to build it, then commit all with git.")
 
 

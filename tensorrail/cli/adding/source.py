@@ -1,6 +1,5 @@
 """Work out a dataset's `source` block from the data and the options given."""
 
-import re
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,10 @@ from tensorrail.cli.inspection.survey import Survey, survey
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.reading.table import find_column, header
 from tensorrail.data.sources.images import find_images, open_image
+from tensorrail.data.sources.targets import infer_task
 from tensorrail.errors import UserError
 
 TARGET_NAMES = ("target", "label", "class", "y")
-CLASS_NAME = re.compile(r"label|class|categor|type|species", re.IGNORECASE)
 MAX_SIDE, IMAGES_SAMPLED = 64, 200
 
 
@@ -41,7 +40,7 @@ def _file(path: Path, arguments: Namespace) -> dict[str, Any]:
         block |= {"group": found.group} if found.group else {}
     else:
         block = {"kind": "table", "path": str(path), "target": target}
-        block["task"] = arguments.task or _task(frame[target])
+        block["task"] = arguments.task or infer_task(frame[target])
         if time := arguments.time or _ordered_by(frame):
             print(f"The rows are in the order of {time!r}, so the latest are held out for test.")
             block["time"] = time
@@ -92,15 +91,6 @@ def _choose_target(found: Survey, series: bool) -> str:
             f"name the column to predict with --target; the candidates are {_listed(names) or 'none'}"
         )
     return plain[0]
-
-
-def _task(target: pd.Series) -> str:
-    """A few whole numbers are taken for codes of classes."""
-    known = target.dropna()
-    if known.dtype.kind != "f" or known.nunique() <= 2:
-        return "classification"
-    most = min(1000 if CLASS_NAME.search(str(target.name)) else 10, len(known) // 5)
-    return "classification" if known.nunique() <= most and not (known % 1).any() else "regression"
 
 
 def _listed(names: Any) -> str:

@@ -3,8 +3,6 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tensorrail.errors import UserError
-
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="the experiment")
@@ -13,16 +11,17 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from tensorrail.production.loading import load_model
+    from tensorrail.production.loading import load
 
-    folder = arguments.folder
-    if folder.exists() and any(folder.iterdir()) and not (folder / "saved_model.pb").exists():
-        raise UserError(f"{folder} holds other files; name a new folder")
-    model = load_model(arguments.name, arguments.rev)
-
-    from tensorrail.production.export import export
-
-    inputs = export(model, folder)
-    print(f"Wrote {folder}. `tf.saved_model.load({str(folder)!r}).predict(inputs)` takes a dict of:")
+    inputs = load(arguments.name, arguments.rev).export(folder := arguments.folder)
+    print(f"Wrote {folder}. Its inputs are:")
     for name, spec in inputs.items():
         print(f"  {name!r}: {spec.dtype.name} {spec.shape.as_list()}, named {spec.name} in serving_default")
+    # The model must be kept in a variable, or its weights are freed before the call.
+    print("To try it:\n\nimport tensorflow as tf")
+    print(f"model = tf.saved_model.load({str(folder)!r})")
+    blanks = (
+        f"{name!r}: tf.zeros({[size or 1 for size in spec.shape]}, tf.{spec.dtype.name})"
+        for name, spec in inputs.items()
+    )
+    print(f"model.predict({{{', '.join(blanks)}}})")

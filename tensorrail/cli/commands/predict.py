@@ -2,8 +2,10 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from tensorrail.cli.inspection.options import add_reading_options, reading_from
+from tensorrail.errors import UserError
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -11,12 +13,17 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="a table, a series, an image or a folder of images")
     parser.add_argument("--rev", help="use the model of this commit, branch, tag or DVC experiment")
     parser.add_argument("--steps", type=int, metavar="N", help="how far to forecast (default: the horizon)")
+    parser.add_argument("--force", action="store_true", help="answer even for data unlike the training data")
     add_reading_options(parser)
 
 
 def run(arguments: Namespace) -> None:
-    from tensorrail.data.reading.writing import write_csv
-    from tensorrail.production.loading import predict
+    from tensorrail.production.loading import load
 
     reading = reading_from(arguments).model_dump(exclude_unset=True)
-    write_csv(predict(arguments.name, arguments.path, arguments.rev, arguments.steps, **reading), sys.stdout)
+    if not (path := Path(arguments.path).expanduser()).exists():
+        raise UserError(f"{path} does not exist")
+    answers = load(arguments.name, arguments.rev).predict(path, arguments.steps, arguments.force, **reading)
+    from tensorrail.data.reading.writing import write_csv
+
+    write_csv(answers, sys.stdout)

@@ -4,8 +4,6 @@ import numpy as np
 
 from tensorrail.data.calendars.calendar import WEEK, Calendar
 
-SEASONS_BACK = 3  # How far a seasonal naive forecast looks for a value that is not in a gap.
-
 
 def settle_gaps(calendar: Calendar, times: np.ndarray, groups: np.ndarray, values: np.ndarray) -> Calendar:
     """Decide whether a missing step keeps its place.

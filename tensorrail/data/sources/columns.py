@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from tensorrail.data.calendars.calendar import as_numbers
+from tensorrail.data.calendars.calendar import Calendar, as_numbers
 from tensorrail.data.calendars.grid import open_gaps, settle_gaps
 from tensorrail.data.calendars.inference import infer_calendar
-from tensorrail.data.storage.dataset import Dataset, Meaning
+from tensorrail.data.schema import Column, ColumnRole, Schema
+from tensorrail.data.storage.dataset import Dataset, Labels
 from tensorrail.errors import UserError
 
 MAX_CLASSES = 1000
@@ -27,35 +28,58 @@ def codes_and_names(column: Any) -> tuple[np.ndarray, list[str]]:
     return np.argsort(order)[codes], names[order].tolist()
 
 
-def table_dataset(
-    inputs: Mapping[str, Any], answers: Any, lines: np.ndarray | None = None, **meaning: Any
-) -> Dataset:
+def describe(name: str, values: Any, role: ColumnRole) -> Column:
+    kind = values.dtype.kind
+    return Column(
+        name=name, role=role, type="number" if kind in "biuf" else "time" if kind == "M" else "category"
+    )
+
+
+def input_values(inputs: Mapping[str, Any], rows: int) -> tuple[np.ndarray, Labels]:
     """Each column is a numpy array or a pandas Series, of numbers or text."""
-    values = np.empty((len(answers), len(inputs)))
-    categories = {}
+    values, labels = np.empty((rows, len(inputs))), {}
     for position, (name, column) in enumerate(inputs.items()):
         if column.dtype.kind in "biuf":
             values[:, position] = column
         else:
-            values[:, position], categories[name] = codes_and_names(column)
-    classes: list[str] = []
-    if meaning["task"] == "classification":
-        answers, classes = codes_and_names(answers)
-        if len(classes) > MAX_CLASSES:
-            raise UserError(
-                f"{meaning['target']!r} has {len(classes):,} classes; the limit is {MAX_CLASSES:,}"
-            )
+            values[:, position], labels[name] = codes_and_names(column)
+    return values, Labels(inputs=labels)
+
+
+def class_target(name: str, labels: Any) -> tuple[np.ndarray, Column]:
+    codes, classes = codes_and_names(labels)
+    if len(classes) > MAX_CLASSES:
+        raise UserError(f"{name!r} has {len(classes):,} classes; the limit is {MAX_CLASSES:,}")
+    return codes.astype(float), Column(name=name, role="target", type="category", categories=classes)
+
+
+def table_dataset(inputs: Mapping[str, Any], answers: Any, task: str, target: str) -> Dataset:
+    values, labels = input_values(inputs, len(answers))
+    if task == "classification":
+        targets, column = class_target(target, answers)
+    else:
+        targets, column = np.asarray(answers, float), describe(target, answers, "target")
+    columns = [column, *(describe(name, cells, "known") for name, cells in inputs.items())]
     return Dataset(
-        Meaning(columns=list(inputs), shape=[len(inputs)], categories=categories, classes=classes, **meaning),
-        values,
-        targets=np.asarray(answers, float),
-        parts=np.zeros(len(values), np.int8),
-        lines=lines,
+        Schema(task=task, columns=columns), values, targets, np.zeros(len(values), np.int8), labels
     )
 
 
+def image_dataset(images: np.ndarray, labels: np.ndarray, parts: np.ndarray) -> Dataset:
+    targets, column = class_target("label", labels)
+    columns = [column, Column(name="image", role="known", type="image")]
+    schema = Schema(task="image_classification", columns=columns, image_shape=list(images.shape[1:]))
+    return Dataset(schema, images, targets, parts.astype(np.int8))
+
+
 def series_dataset(
-    inputs: Mapping[str, Any], times: np.ndarray, names: Any = None, **meaning: Any
+    inputs: Mapping[str, Any],
+    times: np.ndarray,
+    names: Any = None,
+    *,
+    time: str,
+    group: str | None = None,
+    calendar: Calendar | None = None,
 ) -> Dataset:
     """`inputs` has the target first; `names` gives each row's series. Rows are sorted by series and time."""
     for name, column in inputs.items():
@@ -66,30 +90,28 @@ def series_dataset(
         codes, labels = codes_and_names(names)
         groups[1:] = np.cumsum(codes[1:] != codes[:-1])
         series = [labels[code] for code in codes[np.flatnonzero(np.diff(groups, prepend=-1))]]
-    values = np.stack([np.asarray(column, float) for column in inputs.values()], axis=1)
+    values, _ = input_values(inputs, len(times))
     given, times = times, as_numbers(times).astype(float, copy=False)
-    calendar = meaning.pop("calendar", None) or settle_gaps(
-        infer_calendar(given, groups), times, groups, values[:, 0]
-    )
+    calendar = calendar or settle_gaps(infer_calendar(given, groups), times, groups, values[:, 0])
     source, later = open_gaps(calendar, times, groups)
     if later.any():
         values, times, groups, gaps = values[source], times[source], groups[source], later > 0
         values[gaps] = np.nan
         times[gaps] = calendar.shift(times[gaps], later[gaps])
-    columns = list(inputs)
-    return Dataset(
-        Meaning(
-            task="forecasting",
-            target=columns[0],
-            columns=columns,
-            shape=[len(columns)],
-            series=series,
-            calendar=calendar,
-            **meaning,
+    columns = [
+        *(
+            Column(name=name, role="past" if at else "target", type="number")
+            for at, name in enumerate(inputs)
         ),
+        Column(name=time, role="time", type="time"),
+        *([Column(name=group, role="entity", type="category")] if group else []),
+    ]
+    return Dataset(
+        Schema(task="forecasting", columns=columns, calendar=calendar),
         values,
         targets=values[:, 0],
         parts=np.zeros(len(values), np.int8),
+        labels=Labels(groups=series),
         times=times,
         groups=groups,
     )

@@ -24,7 +24,7 @@ def load(source: GeneratorSource, path: Path, note: Callable[[str], None]) -> Da
         raise UserError(f"{path} must return two or more columns of {source.rows} values each")
     target, answers = columns.popitem()
     if source.task != "forecasting":
-        return table_dataset(columns, answers, task=source.task, target=target)
+        return table_dataset(columns, answers, source.task, target)
     time = next(iter(columns))
     times = columns.pop(time)
     return series_dataset({target: answers, **columns}, times, time=time)

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from tensorrail.data.sources.columns import codes_and_names
-from tensorrail.data.storage.dataset import Dataset, Meaning, Part
+from tensorrail.data.resizing import resize
+from tensorrail.data.sources.columns import image_dataset
+from tensorrail.data.storage.dataset import Dataset, Part
 from tensorrail.errors import UserError
 from tensorrail.settings.dataset import ImageSource
 
@@ -28,10 +29,8 @@ def load(source: ImageSource, path: Path, note: Callable[[str], None]) -> Datase
         parts, places = [PART_FOLDERS[place[0].lower()] for place in places], [place[1:] for place in places]
     if loose := [place[0] for place in places if len(place) < 2]:
         raise UserError(f"{path / loose[0]} is in no class's folder; move it into one")
-    codes, classes = codes_and_names(np.array([place[0] for place in places]))
-    shape = [source.size, source.size, 3 if source.color else 1]
-    meaning = Meaning(task="classification", target="label", classes=classes, shape=shape)
-    return Dataset(meaning, read_images(files, shape), codes.astype(float), np.array(parts, np.int8))
+    images = read_images(files, [source.size, source.size, 3 if source.color else 1])
+    return image_dataset(images, np.array([place[0] for place in places]), np.array(parts))
 
 
 def find_images(folder: Path, note: Callable[[str], None]) -> list[Path]:
@@ -57,10 +56,8 @@ def read_images(files: Sequence[Path], shape: Sequence[int]) -> np.ndarray:
         )
     images = np.empty((len(files), *shape), np.uint8)
     for position, file in enumerate(files):
-        image = open_image(file).convert("RGB" if shape[2] == 3 else "L")
-        images[position] = np.asarray(image.resize((shape[1], shape[0]), Image.Resampling.BILINEAR)).reshape(
-            shape
-        )
+        pixels = np.atleast_3d(np.asarray(open_image(file).convert("RGB" if shape[2] == 3 else "L")))
+        images[position] = pixels if pixels.shape == tuple(shape) else resize(pixels[None], shape)[0]
     return images
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
-from tensorrail.data.sources.columns import codes_and_names
-from tensorrail.data.storage.dataset import Dataset, Meaning, Part
+from tensorrail.data.sources.columns import image_dataset
+from tensorrail.data.storage.dataset import Dataset, Part
 from tensorrail.errors import UserError
 from tensorrail.settings.dataset import MnistSource
 from tensorrail.workspace import paths
@@ -33,13 +33,8 @@ def load(source: MnistSource, path: Path, note: Callable[[str], None]) -> Datase
     if sizes != [train_labels.size, test_labels.size] or train_images.shape[1:] != test_images.shape[1:]:
         raise UserError(f"the files of {path} disagree in how many images there are, or in their size")
     images = np.concatenate([train_images, test_images])[..., None]
-    codes, classes = codes_and_names(np.concatenate([train_labels, test_labels]))
-    return Dataset(
-        Meaning(task="classification", target="label", classes=classes, shape=list(images.shape[1:])),
-        images,
-        targets=codes.astype(float),
-        parts=np.repeat(np.array([Part.TRAIN, Part.TEST], np.int8), sizes),
-    )
+    labels = np.concatenate([train_labels, test_labels])
+    return image_dataset(images, labels, np.repeat([Part.TRAIN, Part.TEST], sizes))
 
 
 def read_idx(path: Path) -> np.ndarray:

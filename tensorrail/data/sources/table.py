@@ -8,13 +8,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tensorrail.custom.features import check_rows_stand_alone, transform
 from tensorrail.data.calendars.calendar import as_numbers
 from tensorrail.data.reading.cells import counted
 from tensorrail.data.reading.table import find_column, header, read_table
+from tensorrail.data.schema import FeatureStep
 from tensorrail.data.sources.columns import table_dataset
+from tensorrail.data.sources.frames import as_read, feature_step
+from tensorrail.data.sources.targets import infer_task
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.settings.dataset import TableSource
+from tensorrail.settings.reading import Reading
 
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index|key|no|number)\W*$)|[a-z]I[dD]$|编号$|序号$")
 
@@ -36,25 +41,41 @@ def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Datase
         frame = frame[frame[target].notna()]
     if frame.empty:
         raise UserError(f"{path} has no row with a value for {target!r}")
-    inputs = {}
-    for name in features:
-        if not source.features and (reason := why_useless(name, frame[name])):
-            note(f"Left out {name!r}: {reason}.")
-        elif frame[name].dtype.kind == "M":
-            raise UserError(
-                f"source.features: {name!r} holds dates; to forecast, use a source of kind `series`"
-            )
-        else:
-            inputs[name] = frame[name]
+    step = (
+        feature_step(source.transform, frame[[*features, *time]], table.units) if source.transform else None
+    )
+    candidates = _transformed(step, frame) if step else frame[features]
+    inputs = _usable(candidates, chosen=bool(source.features and not step), note=note)
     if not inputs:
         raise UserError(f"{path} has no column to predict {target!r} from; name some in source.features")
     task, answers = _task(source, frame[target]), frame[target]
     if labels:  # 1 and 1.0 are one class.
         answers = answers.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
-    dataset = table_dataset(
-        inputs, answers, frame.index.to_numpy(), task=task, target=target, reading=table.reading
-    )
-    return replace(dataset, times=_times(frame[time[0]])) if time else dataset
+    dataset = as_read(table_dataset(inputs, answers, task, target), table, step)
+    return replace(dataset, lines=frame.index.to_numpy(), times=_times(frame[time[0]]) if time else None)
+
+
+def _transformed(step: FeatureStep, frame: pd.DataFrame) -> pd.DataFrame:
+    """The step never sees the target, which new rows won't have."""
+    given = frame[[column.name for column in step.columns]]
+    made = transform(step, [given])
+    check_rows_stand_alone(step, given, made, series=False)
+    text = [str(name) for name, cells in made.items() if cells.dtype in ("str", "category")]
+    return read_table(made, Reading(), text=text).frame
+
+
+def _usable(frame: pd.DataFrame, chosen: bool, note: Callable[[str], None]) -> dict[str, pd.Series]:
+    inputs = {}
+    for name, column in frame.items():
+        if not chosen and (reason := why_useless(str(name), column)):
+            note(f"Left out {name!r}: {reason}.")
+        elif column.dtype.kind == "M":
+            raise UserError(
+                f"source.features: {name!r} holds dates; to forecast, use a source of kind `series`"
+            )
+        else:
+            inputs[str(name)] = column
+    return inputs
 
 
 def _times(column: pd.Series) -> np.ndarray:
@@ -89,4 +110,4 @@ def _task(source: TableSource, target: pd.Series) -> str:
         raise UserError(
             f"source.task: regression needs numbers, but {source.target!r} holds {target.iloc[0]!r}"
         )
-    return source.task or ("regression" if numeric and target.nunique() > 2 else "classification")
+    return source.task or infer_task(target)

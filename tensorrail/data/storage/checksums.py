@@ -1,11 +1,13 @@
 """Checksums inside an output. DVC trusts its cache, and checks out a damaged file as if it were whole."""
 
 import hashlib
+import shlex
 from pathlib import Path
 
 from tensorrail.errors import UserError
 
 FILE = "SHA256SUMS"
+SEALED = (".json", ".npy", ".graph.pb", ".weights.npz", ".weights.h5")
 
 
 def seal(folder: Path) -> None:
@@ -16,7 +18,8 @@ def verify(folder: Path) -> None:
     if not folder.is_dir():
         raise UserError(f"{folder} is missing; run `dvc repro`")
     if not (folder / FILE).is_file() or (folder / FILE).read_bytes() != _listing(folder):
-        raise UserError(f"{folder} is damaged; see 'A damaged output' in docs/pipeline.md")
+        mend = f"chmod -R u+w .dvc/cache/files && rm -r {shlex.quote(str(folder))} && dvc repro"
+        raise UserError(f"{folder} is damaged; rebuild it with `{mend}`")
 
 
 def digest(path: Path) -> str:
@@ -25,5 +28,5 @@ def digest(path: Path) -> str:
 
 
 def _listing(folder: Path) -> bytes:
-    files = sorted(path for path in folder.iterdir() if path.suffix in (".json", ".npy", ".h5"))
+    files = sorted(path for path in folder.iterdir() if path.name.endswith(SEALED))
     return "".join(f"{digest(file)}  {file.name}\n" for file in files).encode()

@@ -11,7 +11,13 @@ from tensorrail.data.storage.checksums import seal, verify
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True, ser_json_inf_nan="constants")
+    model_config = ConfigDict(
+        frozen=True,
+        defer_build=True,
+        ser_json_inf_nan="constants",
+        ser_json_bytes="base64",
+        val_json_bytes="base64",
+    )
 
     def write(self, path: Path) -> None:
         path.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
@@ -35,7 +41,10 @@ class Folder:
     @classmethod
     def load(cls, folder: Path) -> Self:
         verify(folder)
-        kinds: dict[str, Any] = {field.name: field.type for field in fields(cls)}  # type: ignore[arg-type]
         arrays = {path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in folder.glob("*.npy")}
-        records = {path.stem: kinds[path.stem].read(path) for path in folder.glob("*.json")}
-        return cls(**arrays, **records)
+        return cls(**arrays, **cls.read_records(folder))
+
+    @classmethod
+    def read_records(cls: Any, folder: Path) -> dict[str, Record]:
+        kinds: dict[str, Any] = {field.name: field.type for field in fields(cls)}
+        return {path.stem: kinds[path.stem].read(path) for path in folder.glob("*.json")}

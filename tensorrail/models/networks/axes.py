@@ -10,26 +10,26 @@ from tensorrail.models.backend import tf
 
 
 @dataclass(frozen=True)
-class Layout:
-    """`axes` is "bu" for [batch, units] or "ub" for [units, batch]."""
+class StepAxes:
+    """`order` is "bu" for [batch, units] or "ub" for [units, batch]."""
 
-    axes: str
+    order: str
 
     @classmethod
-    def suiting(cls, batch: int | None, units: int) -> "Layout":
+    def suiting(cls, batch: int | None, units: int) -> "StepAxes":
         return cls("ub" if batch is not None and batch > units else "bu")
 
     @property
     def unit_axis(self) -> int:
-        return self.axes.index("u")
+        return self.order.index("u")
 
     def by_step(self, sequences: tf.Tensor) -> tf.Tensor:
-        """From [batch, steps, units] to a stack of steps in this layout."""
-        return tf.transpose(sequences, ["btu".index(axis) for axis in "t" + self.axes])
+        """From [batch, steps, units] to a stack of steps with these axes."""
+        return tf.transpose(sequences, ["btu".index(axis) for axis in "t" + self.order])
 
     def by_case(self, steps: tf.Tensor) -> tf.Tensor:
         """The reverse of `by_step`."""
-        return tf.transpose(steps, [("t" + self.axes).index(axis) for axis in "btu"])
+        return tf.transpose(steps, [("t" + self.order).index(axis) for axis in "btu"])
 
     def zeros(self, batch: tf.Tensor, units: int) -> tf.Tensor:
         return tf.zeros([batch, units] if self.unit_axis else [units, batch])

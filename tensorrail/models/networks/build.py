@@ -8,15 +8,17 @@ from tensorrail.models.backend import keras
 from tensorrail.models.networks.convolution import Convolution
 from tensorrail.models.networks.dropout import Dropout
 from tensorrail.models.networks.initializers import Initializers
-from tensorrail.models.networks.network import Network
 from tensorrail.models.networks.recurrent import RecurrentLayer
-from tensorrail.settings.model import Activation, Convolutional, Dense, Linear, Model, Recurrent
+from tensorrail.models.networks.stack import LayerStack
+from tensorrail.settings.model import Activation, Convolutional, Dense, Linear, NetworkSettings, Recurrent
 
 Shape = tuple[int, ...]
 Layers = Iterator[keras.Layer]
 
 
-def build_network(settings: Model, input_shape: Shape, outputs: int, every_step: bool, seed: int) -> Network:
+def build_network(
+    settings: NetworkSettings, input_shape: Shape, outputs: int, every_step: bool, seed: int
+) -> LayerStack:
     """A network from float32 inputs to logits or linear values. The seed alone decides its weights.
 
     Args:
@@ -26,7 +28,7 @@ def build_network(settings: Model, input_shape: Shape, outputs: int, every_step:
     initializers = Initializers(settings, seed)
     hidden = list(_HIDDEN_LAYERS[settings.kind](settings, input_shape, every_step, initializers))
     stack = [*hidden, _dense(outputs, "none", initializers, "output")]
-    return Network(stack, tuple(input_shape), repr((settings, input_shape, outputs, every_step)))
+    return LayerStack(stack, tuple(input_shape), repr((settings, input_shape, outputs, every_step)))
 
 
 def _linear_layers(

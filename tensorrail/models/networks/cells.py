@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from tensorrail.models.backend import tf
-from tensorrail.models.networks.axes import Layout
+from tensorrail.models.networks.axes import StepAxes
 from tensorrail.settings.model import Lstm, Recurrent
 
 State = tuple[tf.Tensor, ...]
@@ -37,7 +37,7 @@ class Cell(ABC):
         """What the bias starts from."""
 
     @abstractmethod
-    def step(self, gates: tf.Tensor, state: State, extras: Extras, layout: Layout) -> State:
+    def step(self, gates: tf.Tensor, state: State, extras: Extras, axes: StepAxes) -> State:
         """The next state, from the gates before their activations."""
 
 
@@ -45,7 +45,7 @@ class SimpleCell(Cell):
     def first_bias(self) -> np.ndarray:
         return np.full(self.units, self.settings.initial_bias)
 
-    def step(self, gates: tf.Tensor, state: State, extras: Extras, layout: Layout) -> State:
+    def step(self, gates: tf.Tensor, state: State, extras: Extras, axes: StepAxes) -> State:
         return (tf.tanh(gates),)
 
 
@@ -66,8 +66,8 @@ class GruCell(Cell):
             [(from_input + from_state)[:, :shared], from_input[:, shared:], from_state[:, shared:]], axis=1
         )
 
-    def step(self, gates: tf.Tensor, state: State, extras: Extras, layout: Layout) -> State:
-        update, reset, from_input, from_state = tf.split(gates, 4, layout.unit_axis)
+    def step(self, gates: tf.Tensor, state: State, extras: Extras, axes: StepAxes) -> State:
+        update, reset, from_input, from_state = tf.split(gates, 4, axes.unit_axis)
         candidate = tf.tanh(from_input + tf.sigmoid(reset) * from_state)
         return (candidate + tf.sigmoid(update) * (state[0] - candidate),)
 
@@ -93,19 +93,19 @@ class LstmCell(Cell):
         other = self.settings.initial_bias
         return np.repeat([other, self.settings.forget_bias, other, other], self.units)
 
-    def step(self, gates: tf.Tensor, state: State, extras: Extras, layout: Layout) -> State:
+    def step(self, gates: tf.Tensor, state: State, extras: Extras, axes: StepAxes) -> State:
         def opening(gate: tf.Tensor, peephole: int, memory: tf.Tensor) -> tf.Tensor:
             if self.settings.peepholes:
-                gate += layout.scale(memory, extras["peephole_kernel"][peephole])
+                gate += axes.scale(memory, extras["peephole_kernel"][peephole])
             return tf.sigmoid(gate)
 
-        write, forget, candidate, read = tf.split(gates, 4, layout.unit_axis)
+        write, forget, candidate, read = tf.split(gates, 4, axes.unit_axis)
         memory = opening(forget, 1, state[1]) * state[1] + opening(write, 0, state[1]) * tf.tanh(candidate)
         memory = _clip(memory, self.settings.cell_clip)
         output = opening(read, 2, memory) * tf.tanh(memory)
         if self.settings.projection_units:
             output = _clip(
-                layout.multiplier(extras["projection_kernel"])(output), self.settings.projection_clip
+                axes.multiplier(extras["projection_kernel"])(output), self.settings.projection_clip
             )
         return output, memory
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tensorrail.models.backend import keras
-from tensorrail.settings.model import Network
+from tensorrail.settings.model import NetworkSettings
 
 _NORMAL = {"normal": keras.initializers.RandomNormal, "truncated_normal": keras.initializers.TruncatedNormal}
 
@@ -11,7 +11,7 @@ _NORMAL = {"normal": keras.initializers.RandomNormal, "truncated_normal": keras.
 class Initializers:
     """Hands out an initializer for each weight, every one with a seed of its own."""
 
-    def __init__(self, settings: Network, seed: int) -> None:
+    def __init__(self, settings: NetworkSettings, seed: int) -> None:
         self._settings = settings
         self._random = np.random.default_rng(seed)
 

@@ -1,49 +1,44 @@
-"""The one kind of model: a stack of named layers."""
+"""What the training loop asks of a network."""
 
-import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from tensorrail.models.backend import keras, tf
-from tensorrail.models.networks.dropout import Dropout, scramble
-from tensorrail.models.networks.recurrent import RecurrentLayer
+
+Tensors = Sequence[tf.Tensor]
+
+
+class ForwardPass(NamedTuple):
+    outputs: tf.Tensor
+    layers: dict[str, tf.Tensor]  # What TensorBoard shows, by layer name.
+    buffers: tuple[tf.Tensor, ...]  # Their new values.
+    penalty: tf.Tensor | None = None  # What the layers' own regularizers add to the loss.
 
 
 class Network(keras.Model):
-    """Dropout is on only when a call is given a `key`, a uint32 scalar that decides the masks.
+    """From float32 inputs to logits or linear values.
+
+    Its `weights` are the trainable variables. Its `buffers` are the others: frozen weights, the moving
+    statistics of batch normalization, and the states of random generators.
 
     Attributes:
-        shapes: The shape of one case before the first layer, and after each.
+        case_shape: The shape of one case's inputs.
         architecture: Equal for networks that differ in their weights alone.
+        work: The multiplications that one case takes, about.
+        cases_are_independent: Whether a batch may be split into shards.
     """
 
-    def __init__(self, stack: Sequence[keras.Layer], input_shape: tuple[int, ...], architecture: str) -> None:
-        super().__init__(name="network")
-        self.architecture = architecture
-        self.stack = list(stack)
-        shapes = [input_shape]
-        for layer in stack:
-            layer.build((None, *shapes[-1]))
-            shapes.append(tuple(layer.compute_output_shape((None, *shapes[-1]))[1:]))
-        self.shapes = tuple(shapes)
-        self.built = True
+    case_shape: tuple[int, ...]
+    architecture: object
+    work: int
+    cases_are_independent: bool
 
     @property
-    def work(self) -> int:
-        """The multiplications that one case takes, about."""
-        total = 0
-        for layer, before, after in zip(self.stack, self.shapes, self.shapes[1:], strict=False):
-            places = before[0] if isinstance(layer, RecurrentLayer) else math.prod(after[:-1])
-            total += places * sum(math.prod(weight.shape) for weight in layer.weights)
-        return total
+    def has_convolutions(self) -> bool:
+        return any("Conv" in type(layer).__name__ for layer in self._flatten_layers())
 
-    def call(self, inputs: tf.Tensor, key: tf.Tensor | None = None) -> tf.Tensor:
-        return self.layer_outputs(inputs, key)[-1]
-
-    def layer_outputs(self, inputs: tf.Tensor, key: tf.Tensor | None = None) -> list[tf.Tensor]:
-        outputs = [tf.ensure_shape(inputs, (None, *self.shapes[0]))]
-        for place, layer in enumerate(self.stack):
-            if key is not None and isinstance(layer, Dropout | RecurrentLayer):
-                outputs.append(layer(outputs[-1], key=scramble(key + place)))
-            else:
-                outputs.append(layer(outputs[-1]))
-        return outputs[1:]
+    def forward(
+        self, weights: Tensors, buffers: Tensors, inputs: tf.Tensor, key: tf.Tensor | None = None
+    ) -> ForwardPass:
+        """With these values in place of its own. A `key`, a uint32 scalar, means training."""
+        raise NotImplementedError

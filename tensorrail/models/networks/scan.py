@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from tensorrail.models.backend import tf
-from tensorrail.models.networks.axes import Layout
+from tensorrail.models.networks.axes import StepAxes
 from tensorrail.models.networks.cells import Cell, Extras, State
 
 _each = tf.nest.map_structure
@@ -32,9 +32,9 @@ def scan(
         matrix: From `cell.matrix`, [width + channels + 1, gates].
         masks: Dropout for the output that is fed back, [batch, steps, width].
     """
-    layout = Layout.suiting(inputs.shape[0], cell.units)
-    zeros = tuple(layout.zeros(tf.shape(inputs)[0], width) for width in cell.widths)
-    passes = _Passes(cell, layout, zeros, None if masks is None else layout.by_step(masks))
+    axes = StepAxes.suiting(inputs.shape[0], cell.units)
+    zeros = tuple(axes.zeros(tf.shape(inputs)[0], width) for width in cell.widths)
+    passes = _Passes(cell, axes, zeros, None if masks is None else axes.by_step(masks))
 
     @tf.custom_gradient
     def run(inputs: tf.Tensor, matrix: tf.Tensor, extras: Extras) -> tuple[tf.Tensor, Callable[..., Any]]:
@@ -42,24 +42,24 @@ def scan(
         return outputs, lambda d_outputs: passes.backward(d_outputs, records, matrix, extras)
 
     with_ones = tf.pad(inputs, [[0, 0], [0, 0], [0, 1]], constant_values=1)
-    return layout.by_case(run(layout.by_step(with_ones), matrix, extras))
+    return axes.by_case(run(axes.by_step(with_ones), matrix, extras))
 
 
 class _Passes(NamedTuple):
-    """Sequences here are stacks of steps in `layout`. `d_x` is the loss's gradient for `x`."""
+    """Sequences here are stacks of steps with these `axes`. `d_x` is the loss's gradient for `x`."""
 
     cell: Cell
-    layout: Layout
+    axes: StepAxes
     zeros: State
     masks: tf.Tensor | None
 
     def forward(self, inputs: tf.Tensor, matrix: tf.Tensor, extras: Extras) -> tuple[tf.Tensor, _Record]:
-        to_gates = self.layout.multiplier(matrix)
+        to_gates = self.axes.multiplier(matrix)
 
         def body(step: tf.Tensor, state: State) -> tuple[State, tuple[tf.Tensor, _Record]]:
-            fed = tf.concat([self._masked(state[0], step), tf.gather(inputs, step)], self.layout.unit_axis)
+            fed = tf.concat([self._masked(state[0], step), tf.gather(inputs, step)], self.axes.unit_axis)
             gates = to_gates(fed)
-            following = self.cell.step(gates, state, extras, self.layout)
+            following = self.cell.step(gates, state, extras, self.axes)
             return following, (following[0], _Record(fed, gates, state))
 
         return _loop(body, self.zeros, inputs.shape[0])[1]
@@ -67,8 +67,8 @@ class _Passes(NamedTuple):
     def backward(
         self, d_outputs: tf.Tensor, records: _Record, matrix: tf.Tensor, extras: Extras
     ) -> list[tf.Tensor]:
-        width, axes = self.cell.widths[0], self.layout.axes
-        to_output = self.layout.multiplier(tf.transpose(matrix[:width]))
+        width, order = self.cell.widths[0], self.axes.order
+        to_output = self.axes.multiplier(tf.transpose(matrix[:width]))
 
         def body(step: tf.Tensor, carried: tuple[State, Extras]) -> tuple[tuple[State, Extras], tf.Tensor]:
             (d_output, *d_rest), d_extras = carried
@@ -76,7 +76,7 @@ class _Passes(NamedTuple):
             sources = (gates, state, extras)
             with tf.GradientTape() as tape:
                 tape.watch(sources)
-                following = self.cell.step(*sources, self.layout)
+                following = self.cell.step(*sources, self.axes)
             d_following = (d_output + tf.gather(d_outputs, step), *d_rest)
             d_gates, d_state, d_step_extras = tape.gradient(
                 following, sources, d_following, unconnected_gradients="zero"
@@ -86,9 +86,9 @@ class _Passes(NamedTuple):
 
         start = (self.zeros, _each(tf.zeros_like, extras))
         (_, d_extras), d_gates = _loop(body, start, records.gates.shape[0], reverse=True)
-        gate_axes = axes.replace("u", "g")
-        d_inputs = tf.einsum(f"t{gate_axes},gu->t{axes}", d_gates, tf.transpose(matrix[width:]))
-        d_matrix = tf.einsum(f"t{axes},t{gate_axes}->ug", records.fed, d_gates)
+        gate_order = order.replace("u", "g")
+        d_inputs = tf.einsum(f"t{gate_order},gu->t{order}", d_gates, tf.transpose(matrix[width:]))
+        d_matrix = tf.einsum(f"t{order},t{gate_order}->ug", records.fed, d_gates)
         return [d_inputs, d_matrix, *tf.nest.flatten(d_extras)]
 
     def _masked(self, output: tf.Tensor, step: tf.Tensor) -> tf.Tensor:

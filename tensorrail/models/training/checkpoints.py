@@ -1,7 +1,6 @@
 """Saving a run as it goes, so that a killed one carries on to the same bytes."""
 
 import json
-import os
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -9,8 +8,9 @@ from zipfile import BadZipFile, is_zipfile
 
 import numpy as np
 
+from tensorrail.files import whole_file
 from tensorrail.models.backend import tf
-from tensorrail.models.training.run import Run
+from tensorrail.models.training.state import TrainingState
 
 SHORTEST_GAP = 2.0  # Seconds.
 TIME_SHARE = 0.02
@@ -23,17 +23,20 @@ class Checkpoints:
         self._path = folder and folder / "checkpoint.npz"
         self._due = time.monotonic() + SHORTEST_GAP
 
-    def resume(self, fresh: Run) -> Run:
+    def resume(self, fresh: TrainingState) -> TrainingState:
         """The saved run, or `fresh` where there is none or it is damaged."""
         if self._path is None or not is_zipfile(self._path):
             return fresh
         with suppress(BadZipFile), np.load(self._path) as saved:
             state = tf.nest.pack_sequence_as(fresh.state, [tf.constant(vector) for vector in saved["state"]])
             vectors = dict(zip(saved["vector_steps"].tolist(), saved["vectors"], strict=True))
-            return Run(state, vectors=vectors, **json.loads(saved["numbers"].item()))
+            count = len(fresh.buffers)
+            arrays = [saved[f"arr_{at}"] for at in range(2 * count)]
+            buffers, numbers = tuple(map(tf.constant, arrays[:count])), json.loads(saved["numbers"].item())
+            return TrainingState(state, buffers, kept_buffers=arrays[count:], vectors=vectors, **numbers)
         return fresh
 
-    def save_if_due(self, run: Run) -> None:
+    def save_if_due(self, run: TrainingState) -> None:
         start = time.monotonic()
         if self._path is None or start < self._due:
             return
@@ -42,19 +45,16 @@ class Checkpoints:
         self._due = end + max(SHORTEST_GAP, (end - start) / TIME_SHARE)
 
 
-def _save(run: Run, path: Path) -> None:
+def _save(run: TrainingState, path: Path) -> None:
     """The old checkpoint is replaced only once the new one is wholly on the disk."""
-    numbers = {name: value for name, value in vars(run).items() if name not in ("state", "vectors")}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    with partial.open("wb") as file:
+    arrays = ("state", "buffers", "kept_buffers", "vectors")
+    with whole_file(path) as partial, partial.open("wb") as file:
         np.savez(
             file,
+            *run.buffers,
+            *run.kept_buffers,
             state=np.stack(tf.nest.flatten(run.state)),
             vector_steps=list(run.vectors),
             vectors=list(run.vectors.values()),
-            numbers=json.dumps(numbers),
+            numbers=json.dumps({name: value for name, value in vars(run).items() if name not in arrays}),
         )
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tensorrail.models.backend import keras, tf
+from tensorrail.models.backend import tf
 from tensorrail.models.networks.network import Network
 
 
@@ -19,22 +19,14 @@ def unflatten(network: Network, vector: tf.Tensor) -> list[tf.Tensor]:
 
 
 def as_arrays(network: Network, vector: tf.Tensor | np.ndarray) -> list[np.ndarray]:
-    """The vector in the form of `network.get_weights()`."""
+    """The vector as one array for each trainable variable."""
     values = np.asarray(vector)
     return [values[start : start + size].reshape(shape) for start, size, shape in _places(network)]
 
 
-def layer_outputs(
-    network: Network, weights: Sequence[tf.Tensor], inputs: tf.Tensor, key: tf.Tensor | None = None
-) -> list[tf.Tensor]:
-    """What each layer gives with these weights in place of its own."""
-    with keras.StatelessScope(list(zip(network.weights, weights, strict=True))):
-        return network.layer_outputs(inputs, key)
-
-
 def _places(network: Network) -> Iterator[tuple[int, int, tuple[int, ...]]]:
     start = 0
-    for weight in network.weights:
+    for weight in network.trainable_variables:
         size = math.prod(weight.shape)
         yield start, size, tuple(weight.shape)
         start += size

@@ -3,7 +3,10 @@
 from collections.abc import Callable
 
 from tensorrail.models.backend import tf
-from tensorrail.settings.train import Loss, Train
+from tensorrail.settings.train import Train
+
+# A key of LOSSES, or a function from outputs and targets to their mean loss.
+Loss = str | Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
 
 
 def squared(outputs: tf.Tensor, targets: tf.Tensor, settings: Train) -> tf.Tensor:
@@ -29,7 +32,7 @@ def softmax_cross_entropy(logits: tf.Tensor, codes: tf.Tensor, settings: Train) 
     return -tf.reduce_sum(tf.one_hot(codes, logits.shape[-1]) * tf.nn.log_softmax(logits), axis=-1)
 
 
-LOSSES: dict[Loss, Callable[[tf.Tensor, tf.Tensor, Train], tf.Tensor]] = {
+LOSSES: dict[str, Callable[[tf.Tensor, tf.Tensor, Train], tf.Tensor]] = {
     "squared": squared,
     "absolute": absolute,
     "asymmetric": asymmetric,
@@ -41,6 +44,8 @@ LOSSES: dict[Loss, Callable[[tf.Tensor, tf.Tensor, Train], tf.Tensor]] = {
 def mean_loss(
     loss: Loss, settings: Train, outputs: tf.Tensor, targets: tf.Tensor, weights: tf.Tensor | None
 ) -> tf.Tensor:
+    if not isinstance(loss, str):
+        return loss(outputs, targets)
     values = LOSSES[loss](outputs, targets, settings)
     return tf.reduce_mean(values if weights is None else weights * values)
 

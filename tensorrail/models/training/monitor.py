@@ -9,10 +9,10 @@ import numpy as np
 
 from tensorrail.models.backend import THREADS, tf
 from tensorrail.models.networks.cases import Batch, Cases
+from tensorrail.models.training.batches import BatchSchedule
 from tensorrail.models.training.board import Board
 from tensorrail.models.training.flat import as_arrays
-from tensorrail.models.training.plan import Plan
-from tensorrail.models.training.run import Run
+from tensorrail.models.training.state import TrainingState
 from tensorrail.models.training.steps import SHOWN_CASES, Steps
 
 HISTOGRAM_POINTS = 10
@@ -21,47 +21,46 @@ HISTOGRAM_POINTS = 10
 @dataclass(frozen=True)
 class Monitor:
     steps: Steps
-    plan: Plan
+    schedule: BatchSchedule
     train: Cases
     validation: Cases | None
 
-    def validation_loss(self, vector: tf.Tensor) -> float | None:
-        validation, batches, score = self.validation, self.plan.validation_batches, self._score
+    def validation_loss(self, run: TrainingState) -> float | None:
+        validation, batches, score = self.validation, self.schedule.validation_batches, self._score
         if validation is None or not batches:
             return None
 
         def total(indices: np.ndarray) -> float:
-            loss, _ = score(vector, validation.batch(tf.constant(indices)))
+            loss, _ = score(run.state.scored, run.buffers, validation.batch(tf.constant(indices)))
             return len(indices) * float(loss)
 
         with ThreadPoolExecutor(THREADS) as pool:
             return sum(pool.map(total, batches)) / sum(map(len, batches))
 
-    def log_start(self, run: Run, board: Board) -> None:
+    def log_start(self, run: TrainingState, board: Board) -> None:
         board.graph(self._score.graph)
         self._log_histograms(run, board)
 
-    def log_point(self, run: Run, board: Board) -> None:
-        scalars = {"loss/train": run.train_loss[-1], "learning_rate": self.plan.rates(run.step - 1)[0]}
+    def log_point(self, run: TrainingState, board: Board) -> None:
+        scalars = {"loss/train": run.train_loss[-1], "learning_rate": self.schedule.rates(run.step - 1)[0]}
         if run.validation_loss:
             scalars["loss/validation"] = run.validation_loss[-1]
         board.scalars(run.step, scalars)
-        if run.step in self.plan.points[:: -math.ceil(len(self.plan.points) / HISTOGRAM_POINTS)]:
+        if run.step in self.schedule.points[:: -math.ceil(len(self.schedule.points) / HISTOGRAM_POINTS)]:
             self._log_histograms(run, board)
 
-    def _log_histograms(self, run: Run, board: Board) -> None:
+    def _log_histograms(self, run: TrainingState, board: Board) -> None:
         network = self.steps.network
-        _, outputs = self._score(run.state.scored, self._shown_cases)
-        weights = iter(as_arrays(network, run.state.scored))
-        arrays: dict[str, np.ndarray] = {}
-        for layer, output in zip(network.stack, outputs, strict=True):
-            arrays |= {f"{layer.name}/{weight.name}": next(weights) for weight in layer.weights}
-            arrays[f"{layer.name}/outputs"] = output.numpy()
-        board.histograms(run.step, arrays)
+        _, outputs = self._score(run.state.scored, run.buffers, self._shown_cases)
+        weights = zip(network.trainable_variables, as_arrays(network, run.state.scored), strict=True)
+        arrays = {variable.path: array for variable, array in weights}
+        board.histograms(
+            run.step, arrays | {f"{name}/outputs": each.numpy() for name, each in outputs.items()}
+        )
 
     @cached_property
     def _shown_cases(self) -> Batch:
-        return self.train.batch(tf.constant(self.plan.indices(0)[:SHOWN_CASES]))
+        return self.train.batch(tf.constant(self.schedule.indices(0)[:SHOWN_CASES]))
 
     @cached_property
     def _score(self) -> tf.types.experimental.ConcreteFunction:
@@ -70,6 +69,7 @@ class Monitor:
             None if part is None else tf.TensorSpec([None, *part.shape[1:]], part.dtype)
             for part in self._shown_cases
         )
-        return self.steps.score.get_concrete_function(
-            tf.TensorSpec([self.steps.network.count_params()]), specs
-        )
+        network = self.steps.network
+        vector = tf.TensorSpec([sum(math.prod(weight.shape) for weight in network.trainable_variables)])
+        buffers = tuple(tf.TensorSpec(each.shape, each.dtype) for each in network.non_trainable_variables)
+        return self.steps.score.get_concrete_function(vector, buffers, specs)

@@ -14,7 +14,7 @@ Slots = tuple[tf.Tensor, ...]
 Move = tuple[tf.Tensor, Slots]
 
 
-class State(NamedTuple):
+class OptimizerState(NamedTuple):
     """Vectors with one value for each weight. `average` is empty without a moving average."""
 
     weights: tf.Tensor
@@ -27,20 +27,24 @@ class State(NamedTuple):
         return self.average[0] if self.average else self.weights
 
 
-def first_state(weights: tf.Tensor, settings: Train) -> State:
+def first_state(weights: tf.Tensor, settings: Train) -> OptimizerState:
     slots = tuple(tf.fill(weights.shape, value) for value in OPTIMIZERS[settings.optimizer].first_slots)
-    return State(weights, slots, () if settings.moving_average is None else (weights,))
+    return OptimizerState(weights, slots, () if settings.moving_average is None else (weights,))
 
 
-def update(state: State, gradient: tf.Tensor, rate: tf.Tensor, step: tf.Tensor, settings: Train) -> State:
+def update(
+    state: OptimizerState, gradient: tf.Tensor, rate: tf.Tensor, step: tf.Tensor, settings: Train
+) -> OptimizerState:
     """The state after one step. `step` is float32 and counts from 0."""
     if settings.gradient_clip:
         gradient = tf.clip_by_norm(gradient, settings.gradient_clip)
     move, slots = OPTIMIZERS[settings.optimizer].move(gradient, state.slots, rate, step, settings)
     weights = state.weights - move
     if settings.moving_average is None:
-        return State(weights, slots, ())
-    return State(weights, slots, (moving_average(state.average[0], weights, settings.moving_average, step),))
+        return OptimizerState(weights, slots, ())
+    return OptimizerState(
+        weights, slots, (moving_average(state.average[0], weights, settings.moving_average, step),)
+    )
 
 
 class Optimizer(NamedTuple):

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from tensorrail.models.training.run import Run
+from tensorrail.models.training.state import TrainingState
 
 PLAIN_LINES = 4
 
 
 @contextmanager
-def show_progress(title: str | None, run: Run, last_step: int) -> Iterator[Callable[[], None]]:
+def show_progress(title: str | None, run: TrainingState, last_step: int) -> Iterator[Callable[[], None]]:
     """Gives a function to call whenever `run` has moved on. Without a title it shows nothing."""
     if title is None:
         yield lambda: None
@@ -32,7 +32,7 @@ def show_progress(title: str | None, run: Run, last_step: int) -> Iterator[Calla
         yield lambda: bar.update(task, completed=run.step, losses=_losses(run))
 
 
-def _plain_lines(title: str, run: Run, last_step: int) -> Callable[[], None]:
+def _plain_lines(title: str, run: TrainingState, last_step: int) -> Callable[[], None]:
     shown = PLAIN_LINES * run.step // last_step
 
     def show() -> None:
@@ -45,6 +45,6 @@ def _plain_lines(title: str, run: Run, last_step: int) -> Callable[[], None]:
     return show
 
 
-def _losses(run: Run) -> str:
+def _losses(run: TrainingState) -> str:
     curves = {"loss": run.train_loss, "validation": run.validation_loss}
     return ", ".join(f"{name} {curve[-1]:.4g}" for name, curve in curves.items() if curve)

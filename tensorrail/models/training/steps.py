@@ -12,20 +12,22 @@ from itertools import accumulate, cycle
 
 import numpy as np
 
-from tensorrail.models.backend import DEVICES, GPU, keras, tf
+from tensorrail.models.backend import DEVICES, GPU, tf
 from tensorrail.models.networks.cases import Batch
 from tensorrail.models.networks.dropout import scramble
 from tensorrail.models.networks.network import Network
-from tensorrail.models.training.flat import flatten, layer_outputs, unflatten
-from tensorrail.models.training.losses import mean_loss, penalty_gradient
-from tensorrail.models.training.optimizers import State, update
-from tensorrail.settings.train import Loss, Train
+from tensorrail.models.training.flat import flatten, unflatten
+from tensorrail.models.training.losses import Loss, mean_loss, penalty_gradient
+from tensorrail.models.training.optimizers import OptimizerState, update
+from tensorrail.settings.train import Train
 
 # For each number of shards, the fewest cases and multiplications that make one worth its overhead. The bar
 # is higher past two, since a machine with two cores pays for more shards and gains nothing.
 SMALLEST_SHARDS = {2: (8, 4e6), 4: (64, 1e8), 8: (64, 1e8)}
 
 SHOWN_CASES = 16
+UNPENALIZED = ("bias", "beta", "gamma")
+Buffers = tuple[tf.Tensor, ...]
 
 # These reach a step as numbers, if at all, so runs that differ in them alone share what was compiled.
 _NOT_COMPILED = {
@@ -48,14 +50,15 @@ def shard_sizes(batch_size: int, work: int) -> list[int]:
 class Steps:
     """Compiled functions of a weight vector. `network` lends its layers, never its weights."""
 
-    architecture: str
+    architecture: object
     settings: Train
     loss: Loss
     shards: tuple[int, ...]
+    xla: bool
     network: Network = field(compare=False)
 
     @cached_property
-    def run(self) -> Callable[..., tuple[State, tf.Tensor]]:
+    def run(self) -> Callable[..., tuple[OptimizerState, Buffers, tf.Tensor]]:
         """`_run`, compiled."""
         return tf.function(self._run, autograph=False, jit_compile=self._is_one_program)
 
@@ -65,76 +68,84 @@ class Steps:
         return tf.function(self._score, autograph=False)
 
     @property
-    def _suits_xla(self) -> bool:
-        """XLA's convolutions are far slower than oneDNN's."""
-        convolution = keras.layers.Conv1D | keras.layers.Conv2D
-        return not any(isinstance(layer, convolution) for layer in self.network.stack)
-
-    @property
     def _is_one_program(self) -> bool:
-        return self._suits_xla and len(self.shards) == 1
+        return self.xla and len(self.shards) == 1
 
-    def _score(self, vector: tf.Tensor, batch: Batch) -> tuple[tf.Tensor, list[tf.Tensor]]:
+    def _score(
+        self, vector: tf.Tensor, buffers: Buffers, batch: Batch
+    ) -> tuple[tf.Tensor, dict[str, tf.Tensor]]:
         """The mean loss without dropout, and each layer's outputs for the first few cases."""
-        outputs = layer_outputs(self.network, unflatten(self.network, vector), batch[0])
-        return mean_loss(self.loss, self.settings, outputs[-1], *batch[1:]), [
-            output[:SHOWN_CASES] for output in outputs
-        ]
+        forward = self.network.forward(unflatten(self.network, vector), buffers, batch[0])
+        shown = {name: outputs[:SHOWN_CASES] for name, outputs in forward.layers.items()}
+        return mean_loss(self.loss, self.settings, forward.outputs, *batch[1:]), shown
 
     def _run(
         self,
-        state: State,
+        state: OptimizerState,
+        buffers: Buffers,
         cases: Batch,
         rates: tf.Tensor,
         first: tf.Tensor,
         count: tf.Tensor,
         seed: tf.Tensor,
-    ) -> tuple[State, tf.Tensor]:
+    ) -> tuple[OptimizerState, Buffers, tf.Tensor]:
         """The state after `count` steps from step `first`, and the sum of their losses.
 
         `cases` and `rates` may be for more steps than that: one length means one compilation.
         """
         gradient, apply = self._gradient, self._apply
         if not self._is_one_program:
-            gradient = tf.function(gradient, autograph=False, jit_compile=self._suits_xla)
+            gradient = tf.function(gradient, autograph=False, jit_compile=self.xla)
             apply = tf.function(apply, autograph=False, jit_compile=True)
 
-        def step(index: tf.Tensor, state: State, total: tf.Tensor) -> tuple[tf.Tensor, State, tf.Tensor]:
+        def step(index: tf.Tensor, state: OptimizerState, buffers: Buffers, total: tf.Tensor) -> tuple:
             key = scramble(scramble(seed) + tf.cast(first + index, tf.uint32))
             by_shard = []
             for size, end, device in zip(self.shards, accumulate(self.shards), cycle(DEVICES)):
                 shard = _rows(cases, index * sum(self.shards) + end - size, size)
                 shard_key = scramble(key + end)
                 with tf.device(device):
-                    share, gradients = gradient(state.weights, shard, shard_key)
+                    share, gradients, buffers = gradient(state.weights, buffers, shard, shard_key)
                 total += share
                 by_shard.append(gradients)
-            return index + 1, apply(state, by_shard, tf.gather(rates, index), first + index), total
+            return index + 1, apply(state, by_shard, tf.gather(rates, index), first + index), buffers, total
 
-        return tf.while_loop(lambda index, *_: index < count, step, (0, state, 0.0), parallel_iterations=1)[
-            1:
-        ]
+        start = 0, state, buffers, 0.0
+        return tf.while_loop(lambda index, *_: index < count, step, start, parallel_iterations=1)[1:]
 
-    def _gradient(self, vector: tf.Tensor, shard: Batch, key: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
-        """A shard's share of the batch's loss, and that share's gradient for each weight."""
+    def _gradient(
+        self, vector: tf.Tensor, buffers: Buffers, shard: Batch, key: tf.Tensor
+    ) -> tuple[tf.Tensor, list[tf.Tensor], Buffers]:
+        """A shard's share of the batch's loss, that share's gradient for each weight, and the new buffers."""
         inputs, targets, case_weights = shard
         weights = unflatten(self.network, vector)
         with tf.GradientTape() as tape:
             tape.watch(weights)
-            outputs = layer_outputs(self.network, weights, inputs, key)[-1]
-            loss = mean_loss(self.loss, self.settings, outputs, targets, case_weights)
+            forward = self.network.forward(weights, buffers, inputs, key)
+            loss = mean_loss(self.loss, self.settings, forward.outputs, targets, case_weights)
             share = loss * (inputs.shape[0] / sum(self.shards))
-        return share, tape.gradient(share, weights)
+            objective = share if forward.penalty is None else share + forward.penalty
+        gradients = tape.gradient(objective, weights, unconnected_gradients="zero")
+        return share, [tf.convert_to_tensor(each) for each in gradients], forward.buffers
 
     def _apply(
-        self, state: State, by_shard: list[list[tf.Tensor]], rate: tf.Tensor, step: tf.Tensor
-    ) -> State:
+        self, state: OptimizerState, by_shard: list[list[tf.Tensor]], rate: tf.Tensor, step: tf.Tensor
+    ) -> OptimizerState:
+        variables = self.network.trainable_variables
         gradients = [tf.add_n(shares) for shares in zip(*by_shard, strict=True)]
         if self.settings.l1 or self.settings.l2:
             for place, weight in enumerate(unflatten(self.network, state.weights)):
-                if self.network.weights[place].name != "bias":
+                if variables[place].name not in UNPENALIZED:
                     gradients[place] += penalty_gradient(weight, self.settings)
-        return update(state, flatten(gradients), rate, tf.cast(step, tf.float32), self.settings)
+        state = update(state, flatten(gradients), rate, tf.cast(step, tf.float32), self.settings)
+        if not any(variable.constraint for variable in variables):
+            return state
+        pairs = zip(variables, unflatten(self.network, state.weights), strict=True)
+        return state._replace(
+            weights=flatten(
+                [each.constraint(weight) if each.constraint else weight for each, weight in pairs]
+            )
+        )
 
 
 def _rows(cases: Batch, start: tf.Tensor, count: int) -> Batch:
@@ -147,8 +158,11 @@ def _rows(cases: Batch, start: tf.Tensor, count: int) -> Batch:
 
 def compiled_steps(network: Network, settings: Train, loss: Loss, batch_size: int) -> Steps:
     compiled = Train(steps=1, **settings.model_dump(exclude=_NOT_COMPILED))
-    shards = tuple(shard_sizes(batch_size, network.work))
-    return _first_equal(Steps(network.architecture, compiled, loss, shards, network))
+    # The user's own loss may be of the whole batch, as a correlation is.
+    splits = network.cases_are_independent and isinstance(loss, str)
+    shards = tuple(shard_sizes(batch_size, network.work) if splits else [batch_size])
+    xla = not network.has_convolutions  # XLA's are far slower than oneDNN's.
+    return _first_equal(Steps(network.architecture, compiled, loss, shards, xla, network))
 
 
 @lru_cache(maxsize=8)

@@ -8,7 +8,7 @@ from filelock import FileLock, Timeout
 
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
-from tensorrail.models.suitability import check_suits
+from tensorrail.models.checks import check_suits
 from tensorrail.orchestration.build import sole_run, start_build
 from tensorrail.orchestration.sweeps.bundle import Bundle, pack
 from tensorrail.orchestration.sweeps.config import SweepConfig
@@ -51,7 +51,7 @@ def _check_against_data(config: SweepConfig, say: Callable[[str], None]) -> None
     dataset = Dataset.load(root() / paths.NORMALIZED / config.base.dataset)
     experiments = [config.experiment(point) for point in config.corners()]
     for experiment in experiments:
-        check_suits(dataset.meaning, experiment.window, experiment.model, experiment.train)
+        check_suits(dataset.schema, experiment)
     windows = dict.fromkeys(experiment.window for experiment in experiments)
     counts = {(window.horizon, len(list_cases(dataset, window).validation)) for window in windows}
     if len(counts) > len({window.horizon for window in windows}):

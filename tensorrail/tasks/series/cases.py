@@ -2,13 +2,26 @@
 
 import numpy as np
 
+from tensorrail.data.schema import Schema
 from tensorrail.data.storage.dataset import Dataset, Part
-from tensorrail.data.storage.windows import Plan, Windows
+from tensorrail.data.storage.windows import Windowing, Windows
 from tensorrail.errors import UserError
 from tensorrail.settings.window import Window
+from tensorrail.tasks.cases import CaseListing
 
 
-def list_origins(dataset: Dataset, window: Window) -> Windows:
+class Forecasting(CaseListing):
+    def windows(self, dataset: Dataset, window: Window) -> Windows:
+        return _list_origins(dataset, window)
+
+    def losses(self, schema: Schema) -> list[str]:
+        return ["absolute", "squared", "asymmetric"]
+
+    def sides(self, schema: Schema, window: Window) -> list[int]:
+        return [window.length]
+
+
+def _list_origins(dataset: Dataset, window: Window) -> Windows:
     """An origin belongs to the part that holds its whole horizon. Its window may reach into earlier parts."""
     if window.calendar and not dataset.timeline()[0].periods:
         raise UserError("window.calendar needs dates that are less than a year apart")
@@ -26,9 +39,12 @@ def list_origins(dataset: Dataset, window: Window) -> Windows:
         if not len(cases):
             raise UserError(_too_short(dataset, window, part, needed))
     seen = known_before[train + 1] - known_before[np.maximum(train + 1 - window.length, starts[train])]
-    return Windows(
-        Plan(window=window, masked=bool((seen < window.length).any())), train, validation, test, origins
+    windowing = Windowing(
+        **window.model_dump(exclude={"targets"}),
+        every_step=window.targets == "every_step",
+        masked=bool((seen < window.length).any()),
     )
+    return Windows(windowing, train, validation, test, origins)
 
 
 def _too_short(dataset: Dataset, window: Window, part: Part, history: int) -> str:

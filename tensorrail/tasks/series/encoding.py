@@ -11,47 +11,47 @@ from collections.abc import Callable
 
 import numpy as np
 
-from tensorrail.data.calendars.grid import SEASONS_BACK
-from tensorrail.data.storage.dataset import Dataset, Part
-from tensorrail.models.backend import keras, tf
-from tensorrail.models.card import Card
+from tensorrail.data.schema import Schema
+from tensorrail.data.storage.dataset import Dataset, Part, Scaling
+from tensorrail.data.storage.windows import Windowing
+from tensorrail.models.backend import tf
 from tensorrail.models.networks.cases import Batch, Cases
-from tensorrail.tasks.encoding import Predict, Task
+from tensorrail.tasks.encoding import Encoding, TensorFunction
 from tensorrail.tasks.series import intervals
+from tensorrail.tasks.series.seasonal_naive import SEASONS_BACK, seasonal_naive
 
+_ONE = np.float64(1)
 INPUT_LIMIT = 10.0  # One freak value must not swamp the other inputs.
 VALUES_AT_ONCE = 2**22
 WORTH_COMPILING = 2**19  # Steps in one batch of windows. Fewer are cut sooner than XLA starts.
 
 
-class Forecasting(Task):
-    def __init__(self, card: Card) -> None:
-        super().__init__(card)
-        assert card.meaning.calendar is not None
-        self.window, self.calendar = card.plan.window, card.meaning.calendar
-        self.every_step = self.window.targets == "every_step"
-        self.periods = self.calendar.periods if self.window.calendar else []
+class Forecasting(Encoding):
+    def __init__(self, schema: Schema, scaling: Scaling, windowing: Windowing) -> None:
+        super().__init__(schema, scaling, windowing)
+        assert schema.calendar is not None
+        self.calendar, self.every_step = schema.calendar, windowing.every_step
+        self.periods = self.calendar.periods if windowing.calendar else []
         # The level is measured from the window's mean, which an earlier step should not know yet.
-        self.sees_level = self.window.season > 1 and not self.every_step
+        self.sees_level = self.windowing.season > 1 and not self.every_step
         self.others = [
-            column for column in range(1, card.meaning.shape[0]) if column not in self.scaling.tracking
+            column for column in range(1, len(schema.inputs)) if column not in self.scaling.tracking
         ]
 
     @property
     def raw_spec(self) -> tf.TensorSpec:
-        return tf.TensorSpec([None, self.window.length, self.meaning.shape[0] + 1], tf.float64)
+        return tf.TensorSpec([None, self.windowing.length, len(self.schema.inputs) + 1], tf.float64)
 
     @property
     def input_shape(self) -> tuple[int, ...]:
         columns = 1 + self.sees_level + len(self.scaling.tracking) + 2 * len(self.others)
-        return self.window.length, columns + 2 * len(self.periods) + self.card.plan.masked
+        return self.windowing.length, columns + 2 * len(self.periods) + self.windowing.masked
 
-    @property
-    def outputs(self) -> int:
-        return self.window.horizon
+    def outputs(self, loss: str) -> int:
+        return self.windowing.horizon
 
-    def cases(self, dataset: Dataset, rows: np.ndarray) -> Cases:
-        length, horizon = self.window.length, self.window.horizon
+    def cases(self, dataset: Dataset, rows: np.ndarray, with_units: bool = False) -> Cases:
+        length, horizon = self.windowing.length, self.windowing.horizon
         cut, origins = cutter(dataset, length, horizon), tf.constant(rows, tf.int32)
         steps = np.arange(length)[:, None] if self.every_step else np.array(length - 1)
 
@@ -59,9 +59,18 @@ class Forecasting(Task):
             span = cut(tf.gather(origins, indices))
             target = self._in_model_units(span[..., 0])
             inputs, scale = self._encode(span[:, :length], target[:, :length])
-            error = tf.gather(target, steps + np.arange(1, horizon + 1), axis=1) - self._naive(target, steps)
-            error = error / (scale[..., None] if self.every_step else scale)
+            actual, naive = (
+                tf.gather(target, steps + np.arange(1, horizon + 1), axis=1),
+                self._naive(target, steps),
+            )
+            scale = scale[..., None] if self.every_step else scale
+            error = (actual - naive) / scale
             usable = tf.math.is_finite(error)  # Not a gap, nor after a flat window, which has no scale.
+            if with_units:  # One that is not usable is predicted as it is, whatever the network says.
+                parts = [
+                    tf.where(usable, *pair) for pair in ((actual, _ONE), (naive, _ONE), (scale, 0 * _ONE))
+                ]
+                return inputs, tf.cast(tf.stack(parts, axis=-1), tf.float32), None
             return inputs, tf.cast(_or_zero(error), tf.float32), tf.cast(usable, tf.float32)
 
         compiled = tf.function(batch, autograph=False, jit_compile=True)
@@ -70,38 +79,47 @@ class Forecasting(Task):
             lambda indices: (compiled if len(indices) * length > WORTH_COMPILING else batch)(indices),
         )
 
-    def answer(self, network: keras.Model, raw: tf.Tensor) -> tf.Tensor:
+    def in_own_units(self, outputs: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+        actual, naive, scale = tf.unstack(targets, axis=-1)
+        predicted = naive + scale * outputs
+        return (tf.exp(actual), tf.exp(predicted)) if self.scaling.logarithm else (actual, predicted)
+
+    def answer(self, network: TensorFunction, raw: tf.Tensor) -> tf.Tensor:
         """[cases, horizon]"""
         target = self._in_model_units(raw[..., 0])
         inputs, scale = self._encode(raw, target)
-        correction = tf.cast(network(inputs, training=False), tf.float64)
+        correction = tf.cast(network(inputs), tf.float64)
         correction = correction[:, -1] if self.every_step else correction
-        values = self._naive(target, np.array(self.window.length - 1)) + scale * correction
+        values = self._naive(target, np.array(self.windowing.length - 1)) + scale * correction
         if self.scaling.logarithm:
             return tf.exp(values)
         if self.scaling.never_negative:  # Unless this window shows otherwise, as oil's price once did.
             return tf.where(tf.reduce_any(target < 0, axis=1, keepdims=True), values, tf.nn.relu(values))
         return values
 
-    def calibrate(
-        self, predict: Predict, dataset: Dataset, steps: int | None = None
+    def intervals(
+        self, answer: TensorFunction, dataset: Dataset, steps: int | None = None
     ) -> dict[int, list[float]]:
-        steps = steps or self.window.horizon
-        origins = intervals.sample_origins(dataset, Part.VALIDATION, self.window, steps)
-        forecasts = self.forecast(predict, dataset, origins, steps)
-        return intervals.calibrate(dataset, self.window, origins, forecasts)
+        steps = steps or self.windowing.horizon
+        origins = intervals.sample_origins(dataset, Part.VALIDATION, self.windowing, steps)
+        return intervals.calibrate(
+            dataset, self.windowing, origins, self.predict(answer, dataset, origins, steps)
+        )
 
-    def forecast(self, predict: Predict, dataset: Dataset, origins: np.ndarray, steps: int) -> np.ndarray:
+    def predict(
+        self, answer: TensorFunction, dataset: Dataset, rows: np.ndarray, steps: int | None = None
+    ) -> np.ndarray:
         """[origins, steps]. Past the horizon, forecasts are fed back as if they had been seen."""
-        cut, forecasts = cutter(dataset, self.window.length, 0), []
+        length, horizon, forecasts = self.windowing.length, self.windowing.horizon, []
+        cut, steps = cutter(dataset, length, 0), steps or horizon
         for chunk in np.array_split(
-            origins, len(origins) * math.prod(self.raw_spec.shape[1:]) // VALUES_AT_ONCE + 1
+            rows, len(rows) * math.prod(self.raw_spec.shape[1:]) // VALUES_AT_ONCE + 1
         ):
             raw = cut(tf.constant(chunk, tf.int32)).numpy()
-            ahead = [predict(raw)]
-            while len(ahead) * self.window.horizon < steps:
+            ahead = [self.in_batches(answer, raw)]
+            while len(ahead) * horizon < steps:
                 raw = self._feed_back(raw, ahead[-1])
-                ahead.append(predict(raw))
+                ahead.append(self.in_batches(answer, raw))
             forecasts.append(np.concatenate(ahead, axis=1)[:, :steps])
         return np.concatenate(forecasts)
 
@@ -113,27 +131,25 @@ class Forecasting(Task):
             axis=1, keepdims=True
         )
         added[..., self.scaling.tracking] = forecast[..., None] + gaps.filled(np.nan)
-        return np.concatenate([raw, added], axis=1)[:, -self.window.length :]
+        return np.concatenate([raw, added], axis=1)[:, -self.windowing.length :]
 
     def _in_model_units(self, values: tf.Tensor) -> tf.Tensor:
         return tf.math.log(values) if self.scaling.logarithm else values
 
     def _naive(self, target: tf.Tensor, steps: np.ndarray) -> tf.Tensor:
-        """From each of `steps`: the latest known value at that point of the season, or the last value."""
-        season, naive = self.window.season, tf.gather(target, steps + np.zeros(1, int), axis=1)
-        if season == 1:
-            return naive
-        padded = tf.pad(target, [[0, 0], [SEASONS_BACK * season, 0]], constant_values=np.nan)
-        for seasons in range(SEASONS_BACK):  # Oldest first.
-            earlier = tf.gather(
-                padded, steps + np.arange(self.window.horizon) % season + 1 + seasons * season, axis=1
-            )
-            naive = tf.where(tf.math.is_nan(earlier), naive, earlier)
-        return naive
+        """From each of `steps` of the window."""
+        season, padding = self.windowing.season, SEASONS_BACK * self.windowing.season
+        padded = tf.pad(target, [[0, 0], [padding, 0]], constant_values=np.nan)
+        return seasonal_naive(
+            lambda offsets: tf.gather(padded, steps + offsets + padding, axis=1),
+            self.windowing.horizon,
+            season,
+            tf.where,
+        )
 
     def _encode(self, raw: tf.Tensor, target: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         """The network's inputs [cases, steps, channels], and each window's typical change [cases, 1]."""
-        change = _change(target, self.window.season)
+        change = _change(target, self.windowing.season)
         scale = _mean(tf.abs(change))
         channels = [change / scale]
         if self.sees_level:
@@ -151,7 +167,7 @@ class Forecasting(Task):
         for period in self.periods:
             angle = raw[..., -1] % period * (2 * np.pi / period)
             channels += [tf.sin(angle), tf.cos(angle)]
-        if self.card.plan.masked:
+        if self.windowing.masked:
             channels.append(tf.cast(tf.math.is_nan(target), tf.float64))
         inputs = _or_zero(tf.stack([tf.cast(channel, tf.float32) for channel in channels], axis=-1))
         return tf.clip_by_value(inputs, -INPUT_LIMIT, INPUT_LIMIT), scale

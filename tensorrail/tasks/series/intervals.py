@@ -1,19 +1,19 @@
 """Conformal intervals: quantiles of validation errors, in units of the volatility at each origin."""
 
 import math
-from statistics import NormalDist
 
 import numpy as np
+from scipy.special import ndtri
 
 from tensorrail.data.storage.dataset import Dataset, Part
-from tensorrail.settings.window import Window
+from tensorrail.data.storage.windows import Windowing
 
 LEVELS = (80, 95)
 VOLATILITY_ROWS, MIN_CHANGES = 100, 3
 MAX_ORIGINS, MAX_FEEDBACKS = 5000, 40_000
 
 
-def sample_origins(dataset: Dataset, part: Part, window: Window, steps: int) -> np.ndarray:
+def sample_origins(dataset: Dataset, part: Part, window: Windowing, steps: int) -> np.ndarray:
     """Evenly spread origins whose next step is in `part`, as many as can be forecast in about a second."""
     groups = dataset.timeline()[2]
     usable = ~np.isnan(dataset.targets[:-1]) & (groups[:-1] == groups[1:]) & (dataset.parts[1:] == part)
@@ -25,18 +25,18 @@ def sample_origins(dataset: Dataset, part: Part, window: Window, steps: int) -> 
 def actuals(dataset: Dataset, origins: np.ndarray, steps: int) -> np.ndarray:
     """[origins, steps] of what followed each origin; NaN in a gap, and past the part of its first step."""
     ahead = origins[:, None] + np.arange(1, steps + 1)
-    rows = np.minimum(ahead, dataset.bounds()[1][origins, None] - 1)
+    rows = np.minimum(ahead, dataset.bounds(origins)[1][:, None] - 1)
     inside = (rows == ahead) & (dataset.parts[rows] == dataset.parts[rows[:, :1]])
     return np.where(inside, dataset.targets[rows], np.nan)
 
 
 def calibrate(
-    dataset: Dataset, window: Window, origins: np.ndarray, forecasts: np.ndarray
+    dataset: Dataset, window: Windowing, origins: np.ndarray, forecasts: np.ndarray
 ) -> dict[int, list[float]]:
     """Half-widths for each level and step ahead."""
     found = actuals(dataset, origins, forecasts.shape[1])
     with np.errstate(all="ignore"):
-        errors = np.abs(_scaled(dataset, found) - _scaled(dataset, forecasts)) / _volatility(
+        errors = np.abs(_scaled(dataset, found) - _scaled(dataset, forecasts)) / volatility(
             dataset, window, origins
         )
     ranked = [np.sort(column[np.isfinite(column)]) for column in errors.T]
@@ -51,16 +51,14 @@ def calibrate(
 
 
 def bands(
-    dataset: Dataset, window: Window, origins: np.ndarray, forecasts: np.ndarray, widths: list[float]
+    dataset: Dataset, origins: np.ndarray, forecasts: np.ndarray, volatility: np.ndarray, widths: list[float]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Lower and upper ends, each [origins, steps]; NaN past the calibrated steps."""
     steps = forecasts.shape[1]
-    reach = _volatility(dataset, window, origins) * np.array((widths + [np.nan] * steps)[:steps])
-    if dataset.meaning.scaling.logarithm:
+    reach = volatility * np.array((widths + [np.nan] * steps)[:steps])
+    if dataset.scaling.logarithm:
         return forecasts * np.exp(-reach), forecasts * np.exp(reach)
-    stays_positive = (
-        dataset.meaning.scaling.never_negative & (dataset.targets[origins, None] >= 0) & (forecasts >= 0)
-    )
+    stays_positive = dataset.scaling.never_negative & (dataset.targets[origins, None] >= 0) & (forecasts >= 0)
     return np.maximum(forecasts - reach, np.where(stays_positive, 0, -np.inf)), forecasts + reach
 
 
@@ -69,15 +67,14 @@ def _quantile(ranked: np.ndarray, level: float) -> float:
     count = len(ranked)
     if (rank := math.ceil((count + 1) * level)) <= count:
         return float(ranked[rank - 1])
-    normal = NormalDist().inv_cdf
-    return float(ranked[-1]) * normal(0.5 + level / 2) / normal(0.5 + count / (count + 1) / 2)
+    return float(ranked[-1] * ndtri(0.5 + level / 2) / ndtri(0.5 + count / (count + 1) / 2))
 
 
 def _scaled(dataset: Dataset, values: np.ndarray) -> np.ndarray:
-    return np.log(np.where(values > 0, values, np.nan)) if dataset.meaning.scaling.logarithm else values
+    return np.log(np.where(values > 0, values, np.nan)) if dataset.scaling.logarithm else values
 
 
-def _volatility(dataset: Dataset, window: Window, origins: np.ndarray) -> np.ndarray:
+def volatility(dataset: Dataset, window: Windowing, origins: np.ndarray) -> np.ndarray:
     """[origins, 1]: the mean change over a season just before each origin."""
     values, starts = _scaled(dataset, dataset.targets), dataset.bounds()[0]
     change = np.abs(values - np.roll(values, window.season))
@@ -88,6 +85,6 @@ def _volatility(dataset: Dataset, window: Window, origins: np.ndarray) -> np.nda
         (sums[origins + 1] - sums[first]) / np.maximum(counts[origins + 1] - counts[first], 1)
         for first in (lately, starts[origins])
     )
-    volatility = np.maximum(recent, ever / 2)  # A flat stretch is no promise.
-    unknown = (volatility == 0) | (counts[origins + 1] - counts[starts[origins]] < MIN_CHANGES)
-    return np.maximum(volatility, unknown * dataset.meaning.scaling.usual_change)[:, None]
+    typical = np.maximum(recent, ever / 2)  # A flat stretch is no promise.
+    unknown = (typical == 0) | (counts[origins + 1] - counts[starts[origins]] < MIN_CHANGES)
+    return np.maximum(typical, unknown * dataset.scaling.usual_change)[:, None]

@@ -2,34 +2,32 @@
 
 import numpy as np
 
-from tensorrail.data.calendars.grid import SEASONS_BACK
 from tensorrail.data.storage.dataset import Dataset, Part
+from tensorrail.tasks.series.seasonal_naive import seasonal_naive
 
 
 def forecasts(dataset: Dataset, origins: np.ndarray, steps: int, season: int) -> dict[str, np.ndarray]:
     """Each rule's [origins, steps]. The seasons are the model's and those of the series' calendar."""
-    values, starts = dataset.targets, dataset.bounds()[0][origins, None]
+    values, starts = dataset.targets, dataset.bounds(origins)[0][:, None]
     origin, ahead = origins[:, None], np.arange(1, steps + 1)
     last = values[origin]
     rules = {
         "last value": np.broadcast_to(last, (len(origins), steps)),
         "drift": last + ahead * (last - values[starts]) / np.maximum(origin - starts, 1),
     }
+
+    def value_at(offsets: np.ndarray) -> np.ndarray:
+        return np.where(origin + offsets < starts, np.nan, values[np.maximum(origin + offsets, 0)])
+
     for period in sorted({season, *dataset.timeline()[0].seasons} - {0, 1}):
-        earlier = origin + (ahead - 1) % period + 1 - period
-        if (earlier >= starts).any():
-            seasonal = last
-            for seasons in reversed(range(SEASONS_BACK)):
-                rows = earlier - seasons * period
-                found = values[np.maximum(rows, 0)]
-                seasonal = np.where((rows < starts) | np.isnan(found), seasonal, found)
-            rules[f"seasonal naive {period}"] = seasonal
+        if (origin + min(steps - period, 0) >= starts).any():
+            rules[f"seasonal naive {period}"] = seasonal_naive(value_at, steps, period)
     return rules
 
 
 def medians(dataset: Dataset, origins: np.ndarray) -> np.ndarray:
     """[origins, 1]: each series' median up to its first origin."""
-    starts, first, series = np.unique(dataset.bounds()[0][origins], return_index=True, return_inverse=True)
+    starts, first, series = np.unique(dataset.bounds(origins)[0], return_index=True, return_inverse=True)
     found = [
         np.nanmedian(dataset.targets[start : end + 1])
         for start, end in zip(starts, origins[first], strict=True)

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from tensorrail.evaluation.report import Findings
+from tensorrail.evaluation.report import Evaluation
 from tensorrail.evaluation.style import ACTUAL, BASELINE, MODEL, figure, shorten
 from tensorrail.tasks.series.intervals import LEVELS
 
@@ -21,17 +21,19 @@ LEGEND_BELOW: dict[str, Any] = {
 }
 
 
-def future(findings: Findings, forecast: pd.DataFrame, verdict: str) -> Figure:
+def future(test: Evaluation, forecast: pd.DataFrame, verdict: str) -> Figure:
     """The recent history of each series, then its forecast."""
-    dataset = findings.dataset
+    dataset = test.dataset
     calendar, times, groups = dataset.timeline()
-    steps = len(forecast) // len(dataset.meaning.series)
-    drawing, panels = _panels(findings, f"Forecast. On test: {verdict}")
+    steps = len(forecast) // len(dataset.labels.groups)
+    drawing, panels = _panels(test, f"Forecast. On test: {verdict}")
     for series, axes in panels:
         rows = np.flatnonzero(groups == series)[-max(120, 5 * steps) :]
         ahead = forecast.iloc[series * steps : (series + 1) * steps]
         # The lines start from the last value, so that a single step can be seen.
-        when = np.append(calendar.show(times[rows[-1:]]), ahead.iloc[:, int(bool(dataset.meaning.group))])
+        when = np.append(
+            calendar.show(times[rows[-1:]]), ahead.iloc[:, int(bool(dataset.schema.name_of("entity")))]
+        )
         path = {
             name: np.append(dataset.targets[rows[-1]], ahead[name])
             for name in ahead.columns[-1 - 2 * len(LEVELS) :]
@@ -47,20 +49,20 @@ def future(findings: Findings, forecast: pd.DataFrame, verdict: str) -> Figure:
     return drawing
 
 
-def backtest(findings: Findings) -> Figure:
+def backtest(test: Evaluation) -> Figure:
     """The end of the test span, with forecasts from origins that are one horizon apart."""
-    test, dataset = findings.test, findings.dataset
+    actual, origins, dataset = test.cases.truth.actual, test.cases.rows, test.dataset
     calendar, times, groups = dataset.timeline()
-    horizon = test.actual.shape[1]
-    drawing, panels = _panels(findings, f"The end of the test span, forecast {horizon} step(s) at a time")
+    horizon = actual.shape[1]
+    drawing, panels = _panels(test, f"The end of the test span, forecast {horizon} step(s) at a time")
     for series, axes in panels:
-        cases = np.flatnonzero(groups[findings.rows] == series)[::-horizon][: max(3, 120 // horizon)][::-1]
-        when = calendar.show(times[findings.rows[cases, None] + np.arange(1, horizon + 1)].ravel())
-        axes.plot(when, test.actual[cases].ravel(), color=ACTUAL, linewidth=2, label="actual")
+        cases = _a_horizon_apart(origins, np.flatnonzero(groups[origins] == series), horizon)
+        when = calendar.show(times[origins[cases, None] + np.arange(1, horizon + 1)].ravel())
+        axes.plot(when, actual[cases].ravel(), color=ACTUAL, linewidth=2, label="actual")
         # Each forecast is a line of its own, so that the jump to the next is not taken for a prediction.
         pieces = (horizon, -1) if horizon > 1 else (-1, 1)
         for label, color, values in (
-            (findings.rule, BASELINE, test.rules[findings.rule]),
+            (test.rule, BASELINE, test.baseline),
             ("model", MODEL, test.predicted),
         ):
             lines = axes.plot(
@@ -74,12 +76,21 @@ def backtest(findings: Findings) -> Figure:
     return drawing
 
 
-def errors_by_step(findings: Findings, by_step: pd.DataFrame) -> Figure:
+def _a_horizon_apart(origins: np.ndarray, cases: np.ndarray, horizon: int) -> np.ndarray:
+    """The last few of one series' cases whose forecasts don't overlap."""
+    chosen: list[int] = []
+    while len(cases) and len(chosen) < max(3, 120 // horizon):
+        chosen.insert(0, cases[-1])
+        cases = cases[origins[cases] <= origins[cases[-1]] - horizon]
+    return np.array(chosen)
+
+
+def errors_by_step(test: Evaluation, by_step: pd.DataFrame) -> Figure:
     drawing, (axes,) = figure()
-    baseline = by_step[f"{findings.rule} mae".replace(" ", "_")]
-    axes.plot(by_step.step, baseline, color=BASELINE, label=findings.rule)
+    baseline = by_step[f"{test.rule} mae".replace(" ", "_")]
+    axes.plot(by_step.step, baseline, color=BASELINE, label=test.rule)
     axes.plot(by_step.step, by_step.mae, color=MODEL, label="model")
-    if (horizon := findings.test.actual.shape[1]) < by_step.step.max():
+    if (horizon := test.cases.truth.actual.shape[1]) < by_step.step.max():
         axes.axvline(horizon + 0.5, color=ACTUAL, linestyle=":", label="forecasts fed back from here")
     axes.set(title="Test error for each step ahead", xlabel="steps ahead", ylabel="MAE", ylim=(0, None))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -87,13 +98,15 @@ def errors_by_step(findings: Findings, by_step: pd.DataFrame) -> Figure:
     return drawing
 
 
-def _panels(findings: Findings, title: str) -> tuple[Figure, Iterator[tuple[int, Any]]]:
+def _panels(test: Evaluation, title: str) -> tuple[Figure, Iterator[tuple[int, Any]]]:
     """One panel for each of the first few series that have test cases."""
-    meaning = findings.dataset.meaning
-    shown = np.unique(findings.dataset.timeline()[2][findings.rows])[:MAX_SERIES]
+    schema, names = test.dataset.schema, test.dataset.labels.groups
+    shown = np.unique(test.dataset.timeline()[2][test.cases.rows])[:MAX_SERIES]
     drawing, panels = figure(9, 2.5 + 2 * len(shown), rows=len(shown))
     for series, axes in zip(shown, panels, strict=True):
-        axes.set_ylabel(shorten(meaning.series[series] or meaning.target))
-    panels[0].set_title(title + (f" ({len(shown)} of {len(meaning.series)} series)" if meaning.group else ""))
-    panels[-1].set_xlabel(shorten(str(meaning.time)))
+        axes.set_ylabel(shorten(names[series] or schema.target.name))
+    panels[0].set_title(
+        title + (f" ({len(shown)} of {len(names)} series)" if schema.name_of("entity") else "")
+    )
+    panels[-1].set_xlabel(shorten(str(schema.name_of("time"))))
     return drawing, zip(shown, panels, strict=True)

@@ -51,7 +51,7 @@ def test_a_gap_gets_empty_rows_and_is_never_filled():
     months = pd.date_range("2020-01-31", periods=12, freq="ME")
     dataset = series_dataset({"y": np.arange(10.0)}, months.delete([4, 5]).to_numpy(), time="month")
     assert np.flatnonzero(np.isnan(dataset.targets)).tolist() == [4, 5]
-    assert list(dataset.meaning.calendar.show(dataset.times)) == list(months)
+    assert list(dataset.schema.calendar.show(dataset.times)) == list(months)
 
 
 @pytest.mark.parametrize("weekly", [True, False])
@@ -59,9 +59,7 @@ def test_a_closed_day_keeps_its_place_only_where_values_follow_the_week(weekly):
     days = pd.bdate_range("2020-01-06", periods=200)
     values = np.random.default_rng(0).normal(size=200).cumsum() + weekly * 10.0 * days.day_of_week
     dataset = series_dataset({"y": np.delete(values, [9, 10])}, days.delete([9, 10]).to_numpy(), time="day")
-    assert list(dataset.meaning.calendar.show(dataset.times)) == list(
-        days if weekly else days.delete([9, 10])
-    )
+    assert list(dataset.schema.calendar.show(dataset.times)) == list(days if weekly else days.delete([9, 10]))
 
 
 def test_a_day_is_open_if_one_series_uses_it_or_it_is_used_of_late():

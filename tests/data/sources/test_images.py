@@ -28,7 +28,7 @@ def test_any_size_and_mode_gives_the_picture_that_a_viewer_shows(tmp_path):
             "clear/e.png": Image.new("RGBA", (3, 3), (0, 0, 0, 0)),
         },
     )
-    assert dataset.meaning.classes == ["clear", "灰 色"]
+    assert dataset.schema.classes == ["clear", "灰 色"]
     assert [np.unique(image).tolist() for image in dataset.values] == [[255], [128], [128], [128], [128]]
     assert notes == ["Skipped files that are not PNG or JPEG: 1, such as notes.txt."]
 
@@ -36,7 +36,7 @@ def test_any_size_and_mode_gives_the_picture_that_a_viewer_shows(tmp_path):
 def test_train_and_test_folders_are_kept_apart(tmp_path):
     names = ["test/cat/1.png", "train/cat/2.png", "train/dog/3.png"]
     dataset, _ = load(tmp_path, dict.fromkeys(names, Image.new("L", (8, 8))), color=False)
-    assert (dataset.parts.tolist(), dataset.meaning.classes) == ([2, 0, 0], ["cat", "dog"])
+    assert (dataset.parts.tolist(), dataset.schema.classes) == ([2, 0, 0], ["cat", "dog"])
 
 
 def test_a_damaged_or_misplaced_file_is_named(tmp_path):

@@ -87,7 +87,7 @@ def test_a_folder_of_plain_files_works_unless_one_is_cut_off(tmp_path):
     for name, content in CONTENT.items():
         (tmp_path / name).write_bytes(content)
     source = MnistSource(kind="mnist", path=str(tmp_path))
-    assert load_source(source).meaning.classes == ["0", "1", "2"]
+    assert load_source(source).schema.classes == ["0", "1", "2"]
     (tmp_path / FILES[0]).write_bytes(CONTENT[FILES[0]][:-1])
     with pytest.raises(UserError, match="cut off"):
         load_source(source)

@@ -20,7 +20,7 @@ def test_ids_dates_and_unlabelled_rows_are_left_out_with_a_word(tmp_path):
         for n in range(60)
     ]
     dataset, notes = load(tmp_path, "\n".join(["n,CustomerId,user,joined,size,kind", *rows]), target="Kind")
-    assert (dataset.meaning.columns, dataset.meaning.classes, len(dataset.values)) == (
+    assert (dataset.schema.input_names, dataset.schema.classes, len(dataset.values)) == (
         ["size"],
         ["a", "b"],
         59,
@@ -31,8 +31,8 @@ def test_ids_dates_and_unlabelled_rows_are_left_out_with_a_word(tmp_path):
 
 def test_labels_that_look_like_numbers_keep_their_spelling_and_order(tmp_path):
     dataset, _ = load(tmp_path, "x,code\n0.5,007\n1.5,10\n2.5,9\n", target="code", task="classification")
-    assert [dataset.meaning.classes[int(code)] for code in dataset.targets] == ["007", "10", "9"]
-    assert dataset.meaning.classes == ["007", "9", "10"]
+    assert [dataset.schema.classes[int(code)] for code in dataset.targets] == ["007", "10", "9"]
+    assert dataset.schema.classes == ["007", "9", "10"]
 
 
 @pytest.mark.parametrize(
@@ -52,5 +52,5 @@ def test_an_unusable_file_is_explained(tmp_path, text, settings, message):
 def test_a_dated_table_holds_out_its_latest_rows_and_one_point_zero_is_one(tmp_path):
     rows = [f"2020-01-{day:02},{day / 7},{['0', '1', '1.0'][day % 3]}" for day in range(20, 0, -1)]
     dataset, _ = load(tmp_path, "\n".join(["day,x,y", *rows]), target="y", time="day", task="classification")
-    assert dataset.meaning.classes == ["0", "1"]
+    assert dataset.schema.classes == ["0", "1"]
     assert split_rows(dataset, Split(validation=2, test=3)).parts.tolist() == [2] * 3 + [1] * 2 + [0] * 15

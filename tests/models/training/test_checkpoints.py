@@ -13,6 +13,8 @@ SCRIPT = """
 import hashlib, itertools, os, signal, sys
 from pathlib import Path
 import numpy as np
+from tensorrail import process
+process.claim()
 
 if os.environ["TENSORRAIL_THREADS"] == "1" and hasattr(os, "sched_setaffinity"):
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
@@ -34,8 +36,8 @@ MODELS = {
 checkpoints.SHORTEST_GAP, checkpoints.TIME_SHARE = 0, float("inf")
 saves, savez = itertools.count(1), np.savez
 
-def savez_or_die(file, **arrays):
-    savez(file, **arrays)
+def savez_or_die(file, *buffers, **arrays):
+    savez(file, *buffers, **arrays)
     if str(next(saves)) == os.environ["KILL_AT_SAVE"]:
         file.truncate(100)
         os.kill(os.getpid(), signal.SIGKILL)
@@ -56,8 +58,8 @@ for name in sys.argv[2:]:
         network, Cases(600, batch), Cases(100, batch), settings, "softmax_cross_entropy",
         folder / "checkpoints", folder / "logs", name,
     )
-    arrays = [*network.get_weights(), *(array for arrays in history.snapshots.values() for array in arrays)]
-    curves = repr([history.steps, history.train_loss, history.validation_loss, list(history.snapshots)])
+    arrays = network.get_weights()
+    curves = repr([history.steps, history.train_loss, history.validation_loss, history.snapshots])
     content = curves.encode() + b"".join(array.tobytes() for array in arrays)
     print("result", name, history.kept_step, hashlib.sha256(content).hexdigest())
 """

@@ -44,7 +44,7 @@ def test_a_run_learns_and_records_its_course(capsys):
     assert history.validation_loss[-1] < 0.05 * history.validation_loss[0]
     assert len(history.steps) == len(history.train_loss) == len(history.validation_loss) == 50
     assert list(history.snapshots) == [0, 4, 20, 60, 200]
-    assert weight_bytes(history.snapshots[200]) == weight_bytes(network.get_weights())
+    assert history.snapshots[200] == [array.ravel().tolist() for array in network.get_weights()]
     lines = capsys.readouterr().out.splitlines()
     assert len(lines) == 4
     assert lines[-1].startswith("line: step 200 of 200, loss ")
@@ -79,7 +79,9 @@ def test_the_moving_average_is_what_is_validated_and_kept():
     plain = train(steps=1)[1].snapshots
     network, history = train(steps=1, moving_average=0.99)
     for averaged, before, after in zip(network.get_weights(), plain[0], plain[1], strict=True):
-        np.testing.assert_allclose(averaged, 0.1 * before + 0.9 * after, atol=1e-7)
+        np.testing.assert_allclose(
+            averaged.ravel(), 0.1 * np.array(before) + 0.9 * np.array(after), atol=1e-7
+        )
     assert history.validation_loss == [pytest.approx(error(network, 1.0), rel=1e-4)]
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tensorrail.data.sources.columns import series_dataset
 from tensorrail.errors import UserError
 from tensorrail.settings.dataset import Split
-from tensorrail.settings.experiment import Evaluate
+from tensorrail.settings.evaluate import Evaluate
 from tensorrail.settings.window import Window
 from tensorrail.tasks.cases import list_cases
 from tensorrail.tasks.preparation import split_rows
@@ -38,9 +38,11 @@ def shops(trained):
 
 
 def everything_said_at(model, dataset, origin):
-    origins, window = np.array([origin]), model.card.plan.window
-    forecast = model.task.forecast(model.predict, dataset, origins, steps=8)
-    band = intervals.bands(dataset, window, origins, forecast, [1.0] * 8)
+    origins, window = np.array([origin]), model.card.windowing
+    forecast = model.encoding.predict(model.answer, dataset, origins, steps=8)
+    band = intervals.bands(
+        dataset, origins, forecast, intervals.volatility(dataset, window, origins), [1.0] * 8
+    )
     return np.concatenate([forecast, *band, *naive.forecasts(dataset, origins, 8, window.season).values()])
 
 
@@ -117,14 +119,15 @@ def test_sparse_counts_stay_positive_and_owe_their_win_to_a_constant(trained, da
     counts = daily(np.random.default_rng(7).poisson(0.3, 3000))
     report = build_report(*trained(counts, LINEAR, TRAIN, {"length": 10, "horizon": 3}), Evaluate())
     assert report.tables["predictions"].forecast.min() >= 0 and report.forecast.lower_95.min() >= 0
-    assert report.metrics["comparison"]["verdict"] == "beats the baseline, but not a constant"
+    assert report.metrics["comparison"]["verdict"] == "no better than a constant"
+    assert report.metrics["comparison"]["beats"] is False
 
 
 def test_a_series_with_no_history_of_change_still_gets_an_interval(shops):
     model, dataset, _ = shops
     first_row = np.flatnonzero(dataset.groups == 1)[:1]
-    lower, upper = intervals.bands(dataset, model.card.plan.window, first_row, np.full((1, 1), 500.0), [1.0])
-    assert (upper - lower).item() == pytest.approx(2 * 0.8, rel=0.2)  # A unit normal's mean size is 0.8.
+    volatility = intervals.volatility(dataset, model.card.windowing, first_row)
+    assert volatility.item() == pytest.approx(0.8, rel=0.2)  # A unit normal's mean size is 0.8.
 
 
 def test_compiled_batches_are_the_plain_ones(shops):
@@ -132,7 +135,7 @@ def test_compiled_batches_are_the_plain_ones(shops):
     from tensorrail.tasks.series.encoding import WORTH_COMPILING
 
     model, dataset, windows = shops
-    cases = model.task.cases(dataset, windows.everything)
+    cases = model.encoding.cases(dataset, windows.everything)
     many = tf.range(WORTH_COMPILING // 8) % cases.count
     for compiled, plain in zip(cases.batch(many), cases.batch(many[: cases.count]), strict=True):
         np.testing.assert_allclose(compiled[: cases.count], plain, rtol=1e-5, atol=1e-6)

@@ -23,7 +23,7 @@ VALIDATION_SHARE, FREE_WORK = 0.06, 2e8
 SNAPSHOT_WEIGHTS, SNAPSHOT_SHARES = 2000, (0.02, 0.1, 0.3)
 
 
-class Plan:
+class BatchSchedule:
     """The batches of a run, and the points at which its learning curve is measured.
 
     Attributes:
@@ -50,9 +50,10 @@ class Plan:
         last = min(stop_at or self.steps, self.steps)
         self.points = [*range(interval, last, interval), last]
         early = [self.points[math.ceil(share * len(self.points)) - 1] for share in SNAPSHOT_SHARES]
-        self.snapshots = [0, *early] if network.count_params() < SNAPSHOT_WEIGHTS else []
+        is_small = network.count_params() < SNAPSHOT_WEIGHTS and not network.non_trainable_variables
+        self.snapshots = [0, *early] if is_small else []
 
-        cases_per_call = min(CALL_VALUES / math.prod(network.shapes[0]), CALL_WORK / network.work)
+        cases_per_call = min(CALL_VALUES / math.prod(network.case_shape), CALL_WORK / network.work)
         calls = math.ceil(interval * self.batch_size / cases_per_call)
         self.steps_per_call = math.ceil(interval / calls)
 

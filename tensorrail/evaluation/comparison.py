@@ -1,0 +1,23 @@
+"""`comparison` in metrics.json: the verdict on a model beside its baseline."""
+
+from typing import Any
+
+import numpy as np
+
+from tensorrail.evaluation import significance
+from tensorrail.evaluation.metrics import METRICS
+from tensorrail.tasks.scoring import HeldOut
+
+
+def compare(metric: str, cases: HeldOut, predicted: np.ndarray, baseline: np.ndarray) -> dict[str, Any]:
+    """`beats` is for programs, and is None where the cases can't tell. `verdict` is for people."""
+    measure, truth = METRICS[metric], cases.truth
+    lead = measure.error(truth, baseline) - measure.error(truth, predicted)
+    gains = significance.gains(measure, truth, predicted, baseline, cases.occasions)
+    chance = significance.p_value(gains, cases.overlap) if np.isfinite(lead) else None
+    if chance is None:
+        return {"metric": metric, "beats": None, "verdict": "too few cases to tell"}
+    beats = bool(chance < significance.LEVEL and lead > 0 and gains.mean() > 0)
+    worse = chance < significance.LEVEL and lead < 0
+    verdict = "beats the baseline" if beats else f"{'worse' if worse else 'no better'} than the baseline"
+    return {"metric": metric, "beats": beats, "verdict": verdict, "p_value": round(chance, 4)}

@@ -1,0 +1,20 @@
+"""The members' weights, by Caruana's ensemble selection."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+ROUNDS = 20
+
+
+def blend_weights(predictions: Sequence[np.ndarray], error: Callable[[np.ndarray], float]) -> list[float]:
+    """Add the member that helps most, again and again, and keep the best blend on the way."""
+    counts, total = np.zeros(len(predictions)), np.zeros_like(predictions[0])
+    blends = []
+    for size in range(1, ROUNDS + 1):
+        errors = [error((total + predicted) / size) for predicted in predictions]
+        best = int(np.argmin(errors))
+        counts[best] += 1
+        total += predictions[best]
+        blends.append((errors[best], size, (counts / size).tolist()))
+    return min(blends)[2]

@@ -1,0 +1,10 @@
+"""Each image is a case."""
+
+from tensorrail.data.schema import Schema
+from tensorrail.settings.window import Window
+from tensorrail.tasks.tables.cases import Classification
+
+
+class ImageClassification(Classification):
+    def sides(self, schema: Schema, window: Window) -> list[int]:
+        return schema.image_shape[:2]

@@ -1,0 +1,32 @@
+"""Answers for an image, or a folder of them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tensorrail.data.resizing import resize
+from tensorrail.data.sources.images import find_images, read_images
+from tensorrail.errors import UserError
+from tensorrail.models.backend import tf
+from tensorrail.tasks.prediction import Query, Tensors
+from tensorrail.tasks.tables.answers import keyed
+from tensorrail.tasks.tables.prediction import Classification
+
+
+class ImageClassification(Classification):
+    def answers(self, query: Query) -> pd.DataFrame:
+        if not isinstance(path := query.data, Path):
+            raise UserError("this model takes an image or a folder of images, found a DataFrame")
+        files, folder = (find_images(path, query.note), path) if path.is_dir() else ([path], path.parent)
+        size, shape = self.predictor.encoding.cases_at_once, self.schema.image_shape
+        batches = (read_images(files[at : at + size], shape) for at in range(0, len(files), size))
+        answers = np.concatenate([self.predictor.answer(tf.constant(batch)) for batch in batches])
+        names = np.array([file.relative_to(folder).as_posix() for file in files])
+        return keyed({"file": names}, self.columns(answers))
+
+    def export_inputs(self) -> dict[str, tf.TensorSpec]:
+        return {"images": tf.TensorSpec([None, None, None, self.schema.image_shape[-1]], tf.uint8)}
+
+    def export_raw(self, inputs: Tensors) -> tf.Tensor:
+        return resize(inputs["images"], self.schema.image_shape, tf.experimental.numpy)

@@ -1,0 +1,11 @@
+"""The report of images is that of a table of classes, with its mistakes as pictures."""
+
+import numpy as np
+
+from tensorrail.evaluation.report import Evaluation
+from tensorrail.tasks.tables.report import Classification
+
+
+class ImageClassification(Classification):
+    def pictures(self, test: Evaluation, rows: np.ndarray) -> np.ndarray | None:
+        return test.dataset.values[rows]

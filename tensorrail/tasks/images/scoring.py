@@ -1,0 +1,7 @@
+"""Images are scored as a table of classes is."""
+
+from tensorrail.tasks.tables.scoring import Classification
+
+
+class ImageClassification(Classification):
+    pass

@@ -1,0 +1,26 @@
+"""What the report of a table adds."""
+
+import math
+
+import numpy as np
+
+from tensorrail.evaluation.report import Evaluation, Report
+from tensorrail.tasks.report import Reporting
+from tensorrail.tasks.tables import class_report, regression_report
+
+
+class Regression(Reporting):
+    def add_to(self, report: Report, test: Evaluation) -> None:
+        regression_report.add_to(report, test)
+
+
+class Classification(Reporting):
+    def add_to(self, report: Report, test: Evaluation) -> None:
+        class_report.add_to(report, test, lambda rows: self.pictures(test, rows))
+
+    def pictures(self, test: Evaluation, rows: np.ndarray) -> np.ndarray | None:
+        """Those rows as images, if the inputs are a square of columns named pixel…"""
+        names = test.dataset.schema.input_names
+        side = math.isqrt(len(names))
+        is_square = side**2 == len(names) and all(name.lower().startswith("pixel") for name in names)
+        return test.dataset.values[rows].reshape(-1, side, side) if is_square else None
