@@ -1,6 +1,6 @@
 """Resize images, for training, `predict` and `export` alike.
 
-It is bilinear with antialiasing, in the fixed-point arithmetic of Pillow. Every sum is of whole numbers that
+It is bilinear with antialiasing, in the fixed-point arithmetic of Pillow 13. Every sum is of whole numbers that
 float64 holds exactly, so NumPy and TensorFlow give the same bytes on any machine.
 """
 
@@ -16,16 +16,26 @@ def resize(images: Any, shape: Sequence[int], xp: Any = np) -> Any:
     """From uint8 [images, any height, any width, channels] to uint8 [images, *shape].
 
     Args:
-        xp: NumPy, or TensorFlow's version of it, where the given sizes may be known only at run time.
+        xp: NumPy, or TensorFlow's version of it inside a `tf.function` with AutoGraph.
     """
     height, width, channels = shape
-    down, across = _weights(images[0, :, 0, 0], height, xp), _weights(images[0, 0, :, 0], width, xp)
+    column, row = images[0, :, 0, 0], images[0, 0, :, 0]
+    down, across = _weights(column, height, xp), xp.transpose(_weights(row, width, xp))
+    # Each pass rounds, so their order shows. A tall image loses its rows first.
+    rows_first = xp.size(column) - height > xp.maximum(2 * (xp.size(row) - width), 0)
     planes = []
     for channel in range(channels):  # One at a time, as a photograph in float64 is large.
         plane = xp.asarray(images[..., channel], xp.float64)
-        plane = xp.floor(xp.matmul(plane, xp.transpose(across)) / ONE + 0.5)
-        planes.append(xp.floor(xp.matmul(down, plane) / ONE + 0.5))
+        if rows_first:
+            plane = _product(_product(down, plane, xp), across, xp)
+        else:
+            plane = _product(down, _product(plane, across, xp), xp)
+        planes.append(plane)
     return xp.asarray(xp.stack(planes, axis=-1), xp.uint8)
+
+
+def _product(left: Any, right: Any, xp: Any) -> Any:
+    return xp.floor(xp.matmul(left, right) / ONE + 0.5)
 
 
 def _weights(line: Any, wanted: int, xp: Any) -> Any:

@@ -12,9 +12,7 @@ def in_a_graph():
     from tensorrail.models.backend import tf
 
     spec = tf.TensorSpec([None, None, None, 3], tf.uint8)
-    return tf.function(
-        lambda images: resize(images, [12, 8, 3], tf.experimental.numpy), [spec], autograph=False
-    )
+    return tf.function(lambda images: resize(images, [12, 8, 3], tf.experimental.numpy), [spec])
 
 
 @given(height=st.integers(2, 99), width=st.integers(2, 99))

@@ -29,4 +29,5 @@ class ImageClassification(Classification):
         return {"images": tf.TensorSpec([None, None, None, self.schema.image_shape[-1]], tf.uint8)}
 
     def export_raw(self, inputs: Tensors) -> tf.Tensor:
-        return resize(inputs["images"], self.schema.image_shape, tf.experimental.numpy)
+        shape = self.schema.image_shape
+        return tf.function(lambda images: resize(images, shape, tf.experimental.numpy))(inputs["images"])
