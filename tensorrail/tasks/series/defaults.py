@@ -14,7 +14,9 @@ class Forecasting(Defaults):
         size = 0.15 if 0.15 * rows >= (horizon or 1) + 1 else horizon or 1
         return {"validation": size, "test": size}
 
-    def settings(self, dataset: Dataset, horizon: int | None) -> tuple[Block, dict[str, Block]]:
+    def settings(
+        self, dataset: Dataset, horizon: int | None, pretrained: bool = True
+    ) -> tuple[Block, dict[str, Block]]:
         horizon = horizon or 1
         lengths = np.bincount(dataset.timeline()[2][dataset.parts == Part.TRAIN])
         room = int(lengths.max()) - horizon  # The longest window that leaves a training case.
