@@ -73,7 +73,8 @@ def test_ci_tells_a_stale_lock_from_a_fresh_one_without_the_cache(built, clone):
 
     colleague.set("experiments.first.train.steps", 41)
     (root / "reports/second/metrics.json").write_text("{}")
-    assert faults() == {"train@first is stale", "evaluate@first is stale", "evaluate@second is stale"}
+    stale = ("custom_code", "train@first", "evaluate@first", "evaluate@second")
+    assert faults() == {f"{name} is stale" for name in stale}
 
     with (root / "stages/evaluate.py").open("a") as script:
         script.write("NEW = 1\n")
