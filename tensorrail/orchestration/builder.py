@@ -17,6 +17,9 @@ from tensorrail.orchestration.events import BuildEvent
 from tensorrail.orchestration.job import Job
 from tensorrail.orchestration.lock_file import LockFile
 from tensorrail.orchestration.scheduler import Scheduler
+from tensorrail.settings.params import read_params
+from tensorrail.settings.urls import refuse_secrets
+from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
 LOG_POLL_SECONDS = 0.25
@@ -41,6 +44,7 @@ def main(targets: list[str], jobs: int | None) -> None:
 
 def run_preliminary_stages(pipeline: Pipeline, names: Sequence[str]) -> None:
     """Bring those among `names` up to date, quietly. Only then can DVC tell which others an edit affects."""
+    refuse_secrets(read_params(pipeline.root / paths.PARAMS))
     for name in PRELIMINARY:
         if name in names and pipeline.changed(name):
             result = Job(pipeline, name, threads=1).result()

@@ -19,6 +19,7 @@ from typing import Any
 from dvc.exceptions import DvcException
 from dvc.fs import FileSystem
 from dvc.lock import LockError, LockNoop
+from dvc.output import Output
 from dvc.repo import Repo
 from dvc.repo.experiments.refs import ExpRefInfo
 from dvc.repo.reproduce import get_active_graph, plan_repro
@@ -163,12 +164,27 @@ class Pipeline:
 
     def is_recorded(self, path: Path) -> bool:
         """Whether `path` is as its `.dvc` file says, with a copy in the cache."""
-        return any(Path(out.fs_path) == path and not out.changed() for out in self._repo.index.outs)
+        return any(not out.changed() for out in self._outputs(path))
+
+    def differs(self, path: Path) -> bool:
+        """Whether the content of `path` is other than its `.dvc` file says."""
+        return any(out.changed_checksum() for out in self._outputs(path))
+
+    def is_in_cache(self, path: Path) -> bool:
+        """Whether DVC has ever recorded the content that `path` has now."""
+        return any(out.cache.exists(out.get_hash().value) for out in self._outputs(path))
+
+    def ignore(self, path: Path) -> None:
+        """Name `path` in the .gitignore beside it, as `add` will."""
+        self._repo.scm.ignore(str(path))
 
     def add(self, path: Path) -> None:
         """As `dvc add`, without its hint about `git add`."""
         self._repo.scm_context.quiet = True
         self._repo.add(str(path))
+
+    def _outputs(self, path: Path) -> list[Output]:
+        return [out for out in self._repo.index.outs if Path(out.fs_path) == path]
 
 
 @contextmanager
@@ -225,6 +241,11 @@ def folder_md5(path: Path) -> str:
     return tree.oid
 
 
+def run_cache_folder(root: Path) -> Path:
+    with _open(root) as repo:
+        return Path(repo.stage_cache.cache_dir)
+
+
 def experiment_ref(commit: str, name: str) -> str:
     """The git ref under which `dvc exp` finds an experiment of `commit`."""
     return str(ExpRefInfo(commit, name))
@@ -271,7 +292,7 @@ def _name(stage: Stage) -> str:
     return str(stage.name) if _in_dvc_yaml(stage) else f"{stage.path_in_repo}:{stage.name}"
 
 
-def _local(entries: Sequence[Any]) -> list[Path]:
+def _local(entries: Sequence[Output]) -> list[Path]:
     return [Path(entry.fs_path) for entry in entries if entry.is_in_repo]
 
 

@@ -11,9 +11,10 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from urllib.parse import quote
 
-from tensorrail.errors import DownloadError
+from tensorrail.errors import DownloadError, UserError
 from tensorrail.orchestration.dvc_internals import Pipeline, StageResult
 from tensorrail.orchestration.programs import environment
+from tensorrail.orchestration.raw_data import require_current
 from tensorrail.workspace import paths
 
 LOGS = paths.SCRATCH / "logs"
@@ -64,6 +65,11 @@ def _work(pipeline: Pipeline, name: str, threads: int, log: Path, sender: Connec
 
 def _attempt(pipeline: Pipeline, name: str, log: Path) -> StageResult:
     """The error of a failed command is its own error line, or after a crash its status and last words."""
+    try:
+        for path in pipeline.files(name).outputs:
+            require_current(pipeline, path)
+    except UserError as error:
+        return StageResult(error=str(error))
     start = log.stat().st_size
     result = pipeline.reproduce(name)
     if not result.exit_status:

@@ -8,11 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from tensorrail.errors import UserError
-from tensorrail.workspace.root import find_root, root
-
-ROOT = find_root() or Path.cwd()
-PARAMS = ROOT / "params.yaml"
-STATE = ROOT / ".tensorrail"
+from tensorrail.workspace.root import root
 
 
 def environment() -> dict[str, str]:

@@ -40,7 +40,10 @@ def _working_tree(here: Path) -> str:
 
     In a larger repository, the work under way outside the workspace stays out.
     """
-    tracked = git(here, "ls-files", "-z", "--cached", "--with-tree=HEAD")
+    tracked = git(here, "ls-files", "-z", "--cached")
+    dropped = git(
+        here, "diff-index", "-z", "--cached", "--relative", "--name-only", "--diff-filter=D", "HEAD"
+    )
     listing = "--literal-pathspecs", "ls-files", "-z", "--others", "--exclude-standard"
     names = tracked + git(here, *listing, "--", *_pipeline_paths(here))
     with tempfile.TemporaryDirectory() as folder:
@@ -49,6 +52,7 @@ def _working_tree(here: Path) -> str:
             shutil.copy2(users_index, index)
         private = {"GIT_INDEX_FILE": str(index)}
         git(here, "read-tree", "--reset", "HEAD", variables=private)
+        git(here, "update-index", "--force-remove", "-z", "--stdin", variables=private, feed=dropped)
         update = "update-index", "--add", "--remove", "--replace", "-z", "--stdin"
         git(here, *update, variables=private, feed=names)
         return git(here, "write-tree", variables=private)

@@ -1,6 +1,5 @@
 """Bring a data file up to date with the URL that it came from."""
 
-import filecmp
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,10 +8,11 @@ from pathlib import Path
 from tensorrail.data.sources.download import download
 from tensorrail.errors import UserError
 from tensorrail.orchestration.dvc_internals import locked_pipeline
-from tensorrail.orchestration.raw_data import require_saved
+from tensorrail.orchestration.raw_data import same_content, store
 from tensorrail.settings.dataset import SeriesSource, TableSource
 from tensorrail.settings.experiment import parse_experiment
 from tensorrail.settings.params import parse_dataset, read_params
+from tensorrail.settings.urls import refuse_secrets
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
@@ -22,6 +22,7 @@ FileSource = TableSource | SeriesSource
 def url_sources(experiments: Sequence[str]) -> dict[str, FileSource]:
     """By dataset, the sources with a URL that `experiments` use, or all of them if none is named."""
     params = read_params(root() / paths.PARAMS)
+    refuse_secrets(params)
     datasets = [] if experiments else list(params["datasets"])
     sources = {}
     # A bad block is left for its own stage to report, so that it stops nothing else.
@@ -36,33 +37,33 @@ def url_sources(experiments: Sequence[str]) -> dict[str, FileSource]:
     return sources
 
 
-def refresh(source: FileSource) -> bool:
-    """Say whether the content changed. On any failure the file is left as it was."""
+def refresh(source: FileSource, force: bool = False) -> bool:
+    """Say whether the content changed. On any failure the file is left as it was.
+
+    `force` takes data that looks broken beside the old, as long as it can be read.
+    """
     assert source.url
-    path = root() / source.path
-    with tempfile.TemporaryDirectory(dir=root() / paths.SCRATCH) as folder:
-        fetched = Path(folder, path.name)
-        download(source.url, fetched)
-        if path.exists() and filecmp.cmp(fetched, path, shallow=False):
+    home = root() / source.path
+    (scratch := root() / paths.SCRATCH).mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        download(source.url, fetched := Path(folder, home.name))
+        if same_content(fetched, home):
             return False
-        _check_readable(source, fetched)
-        _replace(path, fetched)
+        with locked_pipeline(root()) as pipeline:
+            _check(source, home, fetched, force)
+            store(pipeline, fetched, home)
     return True
 
 
-def _check_readable(source: FileSource, fetched: Path) -> None:
-    from tensorrail.data.sources.load import load_source  # Imports pandas, which most runs can do without.
+def _check(source: FileSource, home: Path, fetched: Path, force: bool) -> None:
+    # They import pandas, which most runs can do without.
+    from tensorrail.data.changes import check_against_old
+    from tensorrail.data.sources.load import load_source
 
     try:
-        load_source(source.model_copy(update={"path": str(fetched)}), note=lambda _: None)
+        dataset = load_source(source.model_copy(update={"path": str(fetched)}), note=lambda _: None)
     except UserError as error:
         cause = str(error).replace(str(fetched), fetched.name)
-        raise UserError(f"download of {source.url} can't be read: {cause}") from error
-
-
-def _replace(path: Path, fetched: Path) -> None:
-    with locked_pipeline(root()) as pipeline:
-        require_saved(pipeline, path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        fetched.replace(path)
-        pipeline.add(path)
+        raise UserError(f"the new data for {source.path} can't be read: {cause}") from error
+    if not force:
+        check_against_old(source, home, dataset, fetched)

@@ -2,11 +2,12 @@
 
 import io
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
 from ruamel.yaml import YAML
 
 from tensorrail.errors import UserError
@@ -17,10 +18,20 @@ from tensorrail.workspace.root import root
 LINE_WIDTH = 110
 
 
+def params_text() -> str:
+    return (root() / paths.PARAMS).read_text(encoding="utf-8")
+
+
+def rewrite_params(change: Callable[[str], str]) -> None:
+    """Change the text as it is at this moment, so that no edit made since an earlier look is lost."""
+    with _sole_editor():
+        write_whole(root() / paths.PARAMS, change(params_text()))
+
+
 @contextmanager
 def edit_params() -> Iterator[Any]:
     """The file as a ruamel.yaml document, written back if the block ends without an error."""
-    with edit_yaml(root() / paths.PARAMS) as document:
+    with _sole_editor(), edit_yaml(root() / paths.PARAMS) as document:
         yield document
 
 
@@ -51,6 +62,10 @@ def without_block(text: str, group: str, name: str) -> str:
         heading = document.lc.key(group)[0]
         lines[heading] = lines[heading].replace(":", ": {}", 1)
     return "".join(lines)
+
+
+def _sole_editor() -> FileLock:
+    return FileLock(root() / paths.SCRATCH / "params.lock")
 
 
 def _blocks(document: Any, group: str) -> Any:

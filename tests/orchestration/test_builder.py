@@ -75,3 +75,32 @@ def test_it_waits_for_a_dvc_repro_that_began_first(toy):
             (toy / "control/train@small.hold").unlink()
             assert (dvc.wait(), builder.wait()) == (0, 0)
     assert len(toy.started()) == len(set(toy.started())) == 5
+
+
+@pytest.mark.parametrize("copied", [False, True])
+def test_data_that_a_merge_left_behind_is_not_recorded_over_its_dvc_file(toy, copied):
+    pointer, data = toy / "data/raw/sales.csv.dvc", toy / "data/raw/sales.csv"
+    toy.run("git", "switch", "--create", "newer")
+    toy.edit("data/raw/sales.csv", "x,y\n", "x,y\n9,9\n")
+    toy.run("dvc", "add", data)
+    toy.commit()
+    merged = pointer.read_text()
+    for command in ("git switch main", "dvc checkout data/raw/sales.csv", "git merge newer"):
+        toy.run(*command.split())
+    if copied:
+        data.chmod(0o664)  # Like a copy that keeps times, it renews the time of the last change alone.
+
+    endings = build(toy)
+
+    assert endings["data/raw/sales.csv.dvc"][0] == "failed"
+    assert "older than its .dvc file" in endings["data/raw/sales.csv.dvc"][1]
+    assert (pointer.read_text(), toy.started()) == (merged, [])
+    toy.run("dvc", "checkout", pointer)
+    assert build(toy)["evaluate@small"][0] == "done"
+
+
+def test_a_secret_typed_into_params_is_refused_before_dvc_can_record_it(toy):
+    toy.edit("params.yaml", "target: y", "target: y, url: 'https://me:hunter2@example.invalid/sales.csv'")
+    output = toy.run("tensorrail", "run", code=1)
+    assert "https://me:{SALES_PASSWORD}@example.invalid/sales.csv" in output
+    assert ("hunter2" in output, toy.started()) == (False, [])

@@ -58,7 +58,7 @@ def test_a_workspace_in_a_larger_repository_records_itself_alone(toy):
         toy.run("git", "-C", top, *command.split())
     (top / "notes.txt").write_text("under way")
     toy.run("git", "add", "../notes.txt")
-    toy.run("git", "rm", "gone.txt")
+    toy.run("git", "rm", "--cached", "gone.txt")
     toy.edit("params.yaml", "steps: 2", "steps: 3")
     toy.run("python", "-m", "tensorrail.orchestration.builder", '{"targets": [], "jobs": 2}')
     before = git_state(toy)

@@ -18,12 +18,16 @@ def test_change_is_judged_by_content(toy, publisher):
 
 
 @pytest.mark.parametrize(
-    ("status", "body"),
-    [(503, b"x,y\n1,2\n"), (200, b"<html>Sign in</html>"), (200, b"quota,left\nexceeded,0\n")],
+    ("status", "body", "cause"),
+    [
+        (503, b"x,y\n1,2\n", "DownloadError: download of"),
+        (200, b"quota,left\nexceeded,0\n", "UserError: the new data for data/raw/sales.csv can't be read"),
+        (200, b"x,y\n0.5,1\n1.5,2\n", "UserError: the new data did not replace data/raw/sales.csv"),
+    ],
 )
-def test_a_failing_server_leaves_the_last_good_copy(toy, publisher, status, body):
+def test_a_failing_server_leaves_the_last_good_copy(toy, publisher, status, body, cause):
     good, publisher.status, publisher.body = publisher.body, status, body
-    assert "UserError: download of" in toy.run("python", "-c", REFRESH, code=1)
+    assert cause in toy.run("python", "-c", REFRESH, code=1)
     assert (toy / "data/raw/sales.csv").read_bytes() == good
 
 

@@ -182,3 +182,27 @@ def test_a_setting_that_does_not_suit_the_data_is_refused_before_any_trial(work)
     output = work.run("tensorrail", "sweep", "first", "train.loss=squared,binary_cross_entropy", code=1)
     assert output.splitlines()[-1].startswith("error: train.loss: binary_cross_entropy does not suit")
     assert not trainings(work)
+
+
+MODEL = """
+import keras
+from shapes import depth
+
+def build(input_shape, outputs, units=1):
+    hidden = [keras.layers.Dense(units, "tanh") for _ in range(depth)]
+    return keras.Sequential([keras.Input(input_shape), *hidden, keras.layers.Dense(outputs)])
+"""
+
+
+def test_the_users_model_is_swept_by_its_own_keys_and_ranked_by_the_chosen_metric(work):
+    (work / "custom/mine.py").write_text(MODEL)
+    (work / "custom/shapes.py").write_text("depth = 1\n")
+    work.edit("params.yaml", "{kind: linear}", "{kind: python, path: custom/mine.py}")
+    work.edit("params.yaml", "evaluate: {}", "evaluate: {metric: mae}")
+    output = work.run("tensorrail", "sweep", "first", "model.units=2,8", "--jobs=1", "--apply")
+    best, other = table(work)
+    assert float(best["mae"]) < float(other["mae"])
+    assert f"validation mae {float(best['mae']):.5g}: model.units={best['model.units']}" in output
+    work.run("dvc", "repro", "evaluate@first")
+    validation = json.loads((work / "reports/first/metrics.json").read_bytes())["validation"]
+    assert validation["mae"] == float(best["mae"])

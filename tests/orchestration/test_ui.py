@@ -61,9 +61,20 @@ def test_an_unattended_run_refreshes_builds_and_records(toy, publisher):
             lambda: [task["state_name"] for task in listed(api, "task_runs", run)].count("Cached") == 6
         )
 
+        good, publisher.status, publisher.body = (
+            publisher.body,
+            200,
+            b"".join(publisher.body.splitlines(True)[:20]),
+        )
+        state = finish(toy, api, start(toy, api))
+        assert (state["type"], "far fewer rows" in state["message"]) == ("FAILED", True), state
+        assert (toy / "data/raw/sales.csv").read_bytes() == good
+        assert finish(toy, api, start(toy, api, force=True))["type"] == "COMPLETED"
+        assert (toy / "data/raw/sales.csv").read_bytes() == publisher.body
+
         state = finish(toy, api, start(toy, api, experiments=["--force; touch hacked"]))
         assert state["message"].startswith("no experiment is named")
-    assert len(toy.run("dvc", "exp", "list", "--name-only").split()) == 1
+    assert len(toy.run("dvc", "exp", "list", "--name-only").split()) == 2
     assert toy.run("git", "rev-parse", "HEAD") == head
 
 
@@ -161,7 +172,7 @@ def test_a_person_adds_a_schedule_and_finds_the_artifacts(toy):
 
         page.get_by_role("tab", name="Artifacts").click()
         page.get_by_role("heading", name="metrics").click()
-        expect(page.get_by_role("row", name="large mae 100")).to_be_visible()
+        expect(page.get_by_role("row", name="large mae 100 100")).to_be_visible()
         page.go_back()
         page.get_by_role("heading", name="plots-large").click()
         expect(page.get_by_role("img", name="fit")).to_have_js_property("naturalWidth", 64)

@@ -1,101 +1,150 @@
 """`tensorrail add`. Nothing in the workspace changes until the data has been read and found usable."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from tensorrail.cli.adding import tracking
 from tensorrail.cli.adding.source import choose_source
 from tensorrail.cli.inspection.options import reading_from
+from tensorrail.data.changes import check_against_old
 from tensorrail.data.sources.load import load_source
+from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
-from tensorrail.files import write_whole
-from tensorrail.orchestration.programs import PARAMS
-from tensorrail.settings.dataset import FileSource, Split
-from tensorrail.settings.editing import edit_params, with_block
+from tensorrail.settings.dataset import DatasetSettings, Source, Split
+from tensorrail.settings.editing import edit_params, params_text, rewrite_params, with_block
 from tensorrail.settings.experiment import load_params, parse_experiment
-from tensorrail.settings.params import GROUPS, check_name, parse_dataset, parse_source, read_params
+from tensorrail.settings.params import GROUPS, check_name, parse_block, parse_source, read_params
 from tensorrail.settings.section import suggest
+from tensorrail.settings.window import Window
 from tensorrail.tasks.cases import list_cases
 from tensorrail.tasks.defaults import Defaults
 from tensorrail.tasks.preparation import find_leaks, prepare, split_rows
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
 
 
 def add(arguments: Namespace) -> None:
-    name, params = arguments.name, read_params(PARAMS)
+    name = arguments.name
     check_name(name)
-    if any(name.casefold() == other.casefold() for group in GROUPS for other in params[group]):
-        raise UserError(
-            f"params.yaml has {name!r} already; choose another name, or swap its data with --replace"
-        )
+    _check_is_new(name)
     if arguments.horizon is not None and arguments.horizon < 1:
         raise UserError(f"--horizon should be at least 1, found {arguments.horizon}")
+    if arguments.force:
+        raise UserError("--force has no effect without --replace")
+    url, variables = tracking.url_to_keep(arguments.path, name)
     with tracking.fetched(arguments.path) as path:
-        source = choose_source(path, arguments)
-        dataset = load_source(parse_source(source))
-        suggestion = Defaults.of(dataset.schema.task)()
-        split = suggestion.split(dataset, arguments.horizon)
-        dataset = split_rows(dataset, Split(**split))
-        for column, reason in (leaks := find_leaks(dataset)).items():
-            print(f"Left out {column!r}, which gives the target away: {reason}.")
-        if leaks:
-            source = _without(source, list(leaks))
-            dataset = split_rows(load_source(parse_source(source), note=lambda _: None), Split(**split))
-        normalize, sections = suggestion.settings(dataset, arguments.horizon)
-
-        home = tracking.home_for(path, name)
-        source["path"] = home.as_posix()
-        if tracking.is_url(arguments.path):
-            source["url"] = arguments.path
-            print("The URL goes into params.yaml. If it holds a key, take it out before you commit.")
-        params["datasets"][name] = {"source": source, "split": split, "normalize": normalize}
-        params["experiments"][name] = {"dataset": name, **sections, "evaluate": {}}
-        settings, experiment = parse_dataset(params, name), parse_experiment(params, name)
-        list_cases(prepare(dataset, settings.split, settings.normalize), experiment.window)
-        text = PARAMS.read_text(encoding="utf-8")
-        for group in GROUPS:
-            text = with_block(text, group, name, params[group][name])
-        tracking.track(path, home)
-    write_whole(PARAMS, text)
+        dataset, blocks = _suggest(name, path, arguments)
+        with tracking.workspace_held() as pipeline:
+            _check_is_new(name)  # Another `add` may have ended meanwhile.
+            home = tracking.home_for(path, name)
+            blocks["datasets"]["source"] |= {"path": home.as_posix()} | ({"url": url} if url else {})
+            _with_blocks(params_text(), name, blocks)  # It may refuse, and then nothing has changed.
+            tracking.track(pipeline, path, home)
+            rewrite_params(lambda text: _with_blocks(text, name, blocks))
     task, target = dataset.schema.task.replace("_", " "), dataset.schema.target.name
     print(f"Added {name}: {task} of {target!r} from {len(dataset.targets):,} rows in {home}.")
+    _say_what_to_set(variables)
     print("Its settings are in params.yaml. Run `dvc repro` to build it, then commit all with git.")
 
 
 def replace(arguments: Namespace) -> None:
     """The old data stays in DVC's cache, where the commits that used it find it."""
-    name = arguments.name
-    params = load_params(PARAMS)
+    name, params = arguments.name, load_params(root() / paths.PARAMS)
     if name not in params.datasets:
         raise UserError(f"datasets has no block named {name!r}; {suggest(name, params.datasets)}")
-    settings, experiments = params.datasets[name], params.experiments.values()
-    old, windows = settings.source, [each.window for each in experiments if each.dataset == name]
+    settings = params.datasets[name]
+    old, windows = (
+        settings.source,
+        [each.window for each in params.experiments.values() if each.dataset == name],
+    )
+    _check_keeps_settings(arguments, old, windows)
+    url, variables = tracking.url_to_keep(arguments.path, name)
+    changes = reading_from(arguments).model_dump(exclude_unset=True) | ({"url": url} if url else {})
+    readers = [key for key, each in params.datasets.items() if Path(each.source.path) == Path(old.path)]
+    with tracking.fetched(arguments.path) as path, tracking.workspace_held() as pipeline:
+        dataset = load_source(parse_source(old.model_dump() | changes | {"path": str(path)}))
+        if not arguments.force:
+            check_against_old(old, root() / old.path, dataset, path)
+        _check_has_cases(dataset, settings, windows)
+        home = tracking.home_for(path, name, replacing=Path(old.path) if readers == [name] else None)
+        tracking.track(pipeline, path, home)
+        # Without a new URL the old one goes, or a schedule would put its data back over the new file.
+        _edit_source(name, old, changes | {"path": home.as_posix(), "url": url})
+    _say_what_to_set(variables)
+    print(f"{name} now reads the new data in {home}. Run `dvc repro` to rebuild.")
+
+
+def _check_is_new(name: str) -> None:
+    params = read_params(root() / paths.PARAMS)
+    if any(name.casefold() == other.casefold() for group in GROUPS for other in params[group]):
+        raise UserError(
+            f"params.yaml has {name!r} already; choose another name, or swap its data with --replace"
+        )
+
+
+def _suggest(name: str, path: Path, arguments: Namespace) -> tuple[Dataset, dict[str, Any]]:
+    """The data, and by group a block that suits it. The source's path is still the one given."""
+    source = choose_source(path, arguments)
+    dataset = load_source(parse_source(source))
+    defaults = Defaults.of(dataset.schema.task)()
+    split = defaults.split(dataset, arguments.horizon)
+    dataset = split_rows(dataset, Split(**split))
+    for column, reason in (leaks := find_leaks(dataset)).items():
+        print(f"Left out {column!r}, which gives the target away: {reason}.")
+    if leaks:
+        source = _without(source, list(leaks))
+        dataset = split_rows(load_source(parse_source(source), note=lambda _: None), Split(**split))
+    normalize, sections = defaults.settings(dataset, arguments.horizon)
+    blocks = {
+        "datasets": {"source": source, "split": split, "normalize": normalize},
+        "experiments": {"dataset": name, **sections, "evaluate": {}},
+    }
+    params = {group: {name: block} for group, block in blocks.items()}
+    settings = parse_block(DatasetSettings, params, "datasets", name)
+    _check_has_cases(dataset, settings, [parse_experiment(params, name).window])
+    return dataset, blocks
+
+
+def _check_has_cases(dataset: Dataset, settings: DatasetSettings, windows: Sequence[Window]) -> None:
+    prepared = prepare(dataset, settings.split, settings.normalize)
+    for window in windows:
+        list_cases(prepared, window)
+
+
+def _check_keeps_settings(arguments: Namespace, old: Source, windows: Sequence[Window]) -> None:
     kept: dict[str, object] = old.model_dump() | {"horizon": windows[0].horizon if windows else None}
     kept["features"] = ",".join(getattr(old, "features", None) or [])
     choices = ("target", "time", "group", "features", "horizon", "task")
     if changed := [key for key in choices if getattr(arguments, key) not in (None, kept.get(key))]:
         raise UserError(f"--replace keeps the settings; change {changed[0]} in params.yaml")
-    changes = reading_from(arguments).model_dump(exclude_unset=True)
-    if tracking.is_url(arguments.path):
-        changes["url"] = arguments.path
-    with tracking.fetched(arguments.path) as path:
-        dataset = load_source(parse_source(old.model_dump() | changes | {"path": str(path)}))
-        dataset = prepare(dataset, settings.split, settings.normalize)
-        for window in windows:
-            list_cases(dataset, window)
-        readers = [key for key, each in params.datasets.items() if Path(each.source.path) == Path(old.path)]
-        home = tracking.home_for(path, name, replacing=Path(old.path) if readers == [name] else None)
-        tracking.track(path, home)
-    changes["path"] = home.as_posix()
-    changes = {key: value for key, value in changes.items() if value != getattr(old, key)}
-    # A schedule would otherwise put the URL's data back over the new file.
-    drops_url = isinstance(old, FileSource) and old.url and not tracking.is_url(arguments.path)
-    if changes or drops_url:
+
+
+def _with_blocks(text: str, name: str, blocks: dict[str, Any]) -> str:
+    for group, block in blocks.items():
+        text = with_block(text, group, name, block)
+    return text
+
+
+def _edit_source(name: str, old: Source, settings: dict[str, Any]) -> None:
+    """Write those `settings` that differ from `old`. None removes one."""
+    if changes := {key: value for key, value in settings.items() if value != getattr(old, key, None)}:
         with edit_params() as document:
             source = document["datasets"][name]["source"]
-            source.update(changes)
-            if drops_url:
-                del source["url"]
-    print(f"{name} now reads the new data in {home}. Run `dvc repro` to rebuild.")
+            for key, value in changes.items():
+                if value is None:
+                    del source[key]
+                else:
+                    source[key] = value
+
+
+def _say_what_to_set(variables: Sequence[str]) -> None:
+    if variables:
+        print(
+            f"The URL's secret stays out of params.yaml. Set {' and '.join(variables)} in the environment "
+            "of `tensorrail ui`, so that its runs can refresh the data."
+        )
 
 
 def _without(source: dict, columns: list[str]) -> dict:

@@ -17,6 +17,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--replace", action="store_true", help="swap in newer data for a dataset, and keep its settings"
     )
+    parser.add_argument(
+        "--force", action="store_true", help="replace even if the new data looks broken beside the old"
+    )
 
 
 def run(arguments: Namespace) -> None:

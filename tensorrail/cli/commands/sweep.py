@@ -21,7 +21,9 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--seeds", type=int, metavar="N", help="train each trial N times and rank by the mean"
     )
-    parser.add_argument("--jobs", "-j", type=int, metavar="N", help="trials at once (default: one a core)")
+    parser.add_argument(
+        "--jobs", "-j", type=int, metavar="N", help="trials at once (default: one a core or GPU)"
+    )
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="your Dask scheduler (default: a local cluster)"
     )

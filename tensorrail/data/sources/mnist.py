@@ -13,8 +13,9 @@ from ruamel.yaml import YAML, YAMLError
 
 from tensorrail.data.sources.columns import image_dataset
 from tensorrail.data.storage.dataset import Dataset, Part
-from tensorrail.errors import UserError
+from tensorrail.errors import DownloadError, UserError
 from tensorrail.settings.dataset import MnistSource
+from tensorrail.settings.urls import redacted
 from tensorrail.workspace import paths
 
 FILES = [f"{part}-{kind}-ubyte" for part in ("train", "t10k") for kind in ("images-idx3", "labels-idx1")]
@@ -84,7 +85,6 @@ def _fetch(name: str, checksum: str, mirrors: list[str], note: Callable[[str], N
     from tensorrail.data.sources.download import download
 
     path = paths.DOWNLOADS / checksum[:16] / f"{name}.gz"
-    path.parent.mkdir(parents=True, exist_ok=True)
     failure = "the manifest lists no mirror"
     for mirror in [None] * path.exists() + mirrors:
         try:
@@ -92,9 +92,9 @@ def _fetch(name: str, checksum: str, mirrors: list[str], note: Callable[[str], N
                 download(f"{mirror.rstrip('/')}/{path.name}", path)
             if hashlib.sha256(_content(path)).hexdigest() == checksum:
                 return path
-            failure = f"{path.name} from {mirror or 'an earlier run'} has the wrong checksum"
+            failure = f"{path.name} from {redacted(mirror or '') or 'an earlier run'} has the wrong checksum"
         except UserError as error:
             failure = str(error)
         path.unlink(missing_ok=True)
         note(failure)
-    raise UserError(f"download of {path.name} failed on every mirror; the last: {failure}")
+    raise DownloadError(f"download of {path.name} failed on every mirror; the last: {failure}")

@@ -31,8 +31,8 @@ def _offer_names(schema: dict[str, Any]) -> None:
 ExperimentName = Annotated[str, Field(json_schema_extra=_offer_names)]
 
 
-def build_unattended(experiments: Sequence[str], jobs: int | None) -> State:
-    """Inside a flow: refresh, build, record and report."""
+def build_unattended(experiments: Sequence[str], jobs: int | None, force: bool) -> State:
+    """Inside a flow: refresh, build, record and report. Refused data fails the run, but stops nothing."""
     logger = get_run_logger()
 
     def log_waiting(event: BuildEvent) -> None:
@@ -43,13 +43,14 @@ def build_unattended(experiments: Sequence[str], jobs: int | None) -> State:
         with sole_run(logger.info):
             names = chosen_experiments(experiments)
             previous = {name: _previous_score(name) for name in names}
-            notes = refresh_all(experiments)
+            notes, refused = refresh_all(experiments, force)
             with start_build(last_stages(experiments), jobs, log_waiting) as build:
                 follow_stages(build)
             if not build.endings:  # DVC refused the graph, so there is nothing to record or show.
                 build.check()
             notes.append(_record(failed=bool(build.problem())))
-            return report(build, names, previous, notes)
+            state = report(build, names, previous, notes)
+            return Failed(message=" ".join([*notes, build.problem()]).strip()) if refused else state
     except UserError as error:
         return Failed(message=str(error))
 

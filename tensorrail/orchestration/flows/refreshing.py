@@ -9,14 +9,21 @@ from prefect.states import Completed, Failed, State
 from tensorrail.errors import DownloadError, UserError
 from tensorrail.orchestration.refresh import FileSource, refresh, url_sources
 
-
-def refresh_all(experiments: Sequence[str]) -> list[str]:
-    """Inside a flow, refresh the data of `experiments`. Returns a note on each dataset."""
-    return [_refresh(name, source) for name, source in url_sources(experiments).items()]
+REFUSED = "Refused"
 
 
-def _refresh(dataset: str, source: FileSource) -> str:
-    state = refresh_task(dataset, source, return_state=True)
+def refresh_all(experiments: Sequence[str], force: bool) -> tuple[list[str], bool]:
+    """Inside a flow, refresh the data of `experiments`: a note on each dataset, and whether any was refused.
+
+    A server that fails is no refusal, as the next run may well reach it.
+    """
+    sources = url_sources(experiments)
+    states = {name: refresh_task(name, source, force, return_state=True) for name, source in sources.items()}
+    notes = [_note(name, state) for name, state in states.items()]
+    return notes, any(state.name == REFUSED for state in states.values())
+
+
+def _note(dataset: str, state: State) -> str:
     if state.is_completed():
         return f"{dataset}: {state.message}."
     note = f"{dataset}: kept the last good data: {state.message}."
@@ -30,10 +37,13 @@ def _refresh(dataset: str, source: FileSource) -> str:
     cache_policy=NO_CACHE,
     retries=len(DownloadError.retry_delays_seconds),
     retry_delay_seconds=list(DownloadError.retry_delays_seconds),
+    retry_condition_fn=lambda task, task_run, state: state.name != REFUSED,
 )
-def refresh_task(dataset: str, source: FileSource) -> State:
+def refresh_task(dataset: str, source: FileSource, force: bool) -> State:
     try:
-        changed = refresh(source)
-    except UserError as error:
+        changed = refresh(source, force)
+    except DownloadError as error:
         return Failed(message=str(error))
+    except (UserError, OSError) as error:
+        return Failed(name=REFUSED, message=str(error))
     return Completed(message="new data") if changed else Completed(name="Cached", message="same data")

@@ -15,6 +15,7 @@ from prefect_dask import DaskTaskRunner
 from tensorrail import process
 from tensorrail.errors import UserError
 from tensorrail.orchestration.sweeps import worker
+from tensorrail.orchestration.sweeps.gpus import trials_at_once, usable_gpus
 from tensorrail.orchestration.sweeps.sweep import Sweep
 from tensorrail.orchestration.sweeps.trials import TrainingResult
 from tensorrail.workspace import paths
@@ -60,7 +61,8 @@ class Cluster:
 def open_cluster(sweep: Sweep) -> Iterator[Cluster]:
     """A cluster whose workers hold the sweep's code and data until the block ends."""
     config = sweep.config
-    jobs = min(config.jobs or process.cores(), config.size * len(config.seeds))
+    gpus = [] if config.scheduler else usable_gpus()
+    jobs = min(config.jobs or trials_at_once(gpus), config.size * len(config.seeds))
     threads = None if config.scheduler else max(1, process.cores() // jobs)
     # The same name each time, so that a resumed sweep replaces what a killed one left on the workers.
     workspace = hashlib.sha256(f"{platform.node()}:{root()}".encode()).hexdigest()[:12]
@@ -70,7 +72,7 @@ def open_cluster(sweep: Sweep) -> Iterator[Cluster]:
         try:
             client = runner.client
             client.register_plugin(
-                worker.Trainers(sweep.bundle.files, sweep.bundle.libraries, threads), plugin
+                worker.Trainers(sweep.bundle.files, sweep.bundle.libraries, threads, gpus), plugin
             )
         except OSError as error:
             place = f"Dask's scheduler at {config.scheduler}" if config.scheduler else "a local Dask cluster"

@@ -17,7 +17,7 @@ from tensorrail.workspace.root import root
 
 MAX_TRAININGS = 10_000
 SEED, HORIZON = "train.seed", "window.horizon"
-REPLACES = {"steps": "epochs", "epochs": "steps"}
+REPLACES = {"train.steps": "epochs", "train.epochs": "steps"}
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def put(point: Point, block: MutableMapping[str, Any]) -> None:
         section, setting = key.split(".")
         if setting not in block[section] or repr(block[section][setting]) != repr(value):
             block[section][setting] = value
-        if (other := REPLACES.get(setting)) and f"{section}.{other}" not in point:
+        if (other := REPLACES.get(key)) and f"{section}.{other}" not in point:
             block[section].pop(other, None)
 
 

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -26,8 +26,16 @@ TRAINER = "tensorrail.orchestration.sweeps.trainer"  # The bundle's copy, which 
 class Trainers(WorkerPlugin):
     """Dask sends a plugin once to each worker, including those that join later."""
 
-    def __init__(self, files: Mapping[str, bytes], libraries: Mapping[str, str], threads: int | None) -> None:
+    def __init__(
+        self,
+        files: Mapping[str, bytes],
+        libraries: Mapping[str, str],
+        threads: int | None,
+        gpus: Sequence[str] = (),
+    ) -> None:
+        """Trainers take the `gpus` in turn, one each. With none given, they see what the worker does."""
         self._files, self._libraries, self._threads = files, libraries, threads
+        self._gpus = gpus
 
     def setup(self, worker: Worker) -> None:
         self._processes: dict[int, subprocess.Popen[str]] = {}
@@ -76,11 +84,15 @@ class Trainers(WorkerPlugin):
     def _start(self) -> subprocess.Popen[str]:
         threads = self._threads or os.environ.get("TENSORRAIL_THREADS") or 1
         search_path = os.pathsep.join(filter(None, [str(self._folder), os.environ.get("PYTHONPATH")]))
+        variables = {"TENSORRAIL_THREADS": str(threads), "PYTHONPATH": search_path}
+        if self._gpus:
+            place = [*self._processes, threading.get_ident()].index(threading.get_ident())
+            variables["CUDA_VISIBLE_DEVICES"] = self._gpus[place % len(self._gpus)]
         with self._log().open("w") as log:
             return subprocess.Popen(
                 [sys.executable, "-m", TRAINER],
                 cwd=self._folder,
-                env={**os.environ, "TENSORRAIL_THREADS": str(threads), "PYTHONPATH": search_path},
+                env=os.environ | variables,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

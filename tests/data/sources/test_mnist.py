@@ -10,7 +10,7 @@ import pytest
 
 from tensorrail.data.sources.load import load_source
 from tensorrail.data.sources.mnist import FILES
-from tensorrail.errors import UserError
+from tensorrail.errors import DownloadError, UserError
 from tensorrail.settings.dataset import MnistSource
 
 IMAGES = np.arange(6 * 4 * 4, dtype=np.uint8).reshape(6, 4, 4)
@@ -78,7 +78,7 @@ def test_each_mirror_is_tried_and_a_verified_copy_is_kept(download):
     ],
 )
 def test_a_bad_download_is_refused_and_leaves_nothing(download, tmp_path, mirror, cause):
-    with pytest.raises(UserError, match=cause):
+    with pytest.raises(DownloadError, match=cause):
         download(mirror)
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["mnist.yaml"]
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tensorrail.errors import UserError
@@ -47,7 +49,10 @@ def test_enough_trials_for_the_whole_grid_make_it_a_grid(configured):
     assert [configured("train.steps=1,2,3", trials=count).trials for count in (2, 3, 50)] == [2, None, None]
 
 
-def test_a_request_holds_just_what_decides_the_score(configured):
+def test_a_request_holds_just_what_decides_the_score(configured, params):
     config = configured("train.steps=1")
     assert config.request({"train.refit": True, "train.batch_size": 32}) == config.request({})
     assert config.request({"train.batch_size": 33}) != config.request({})
+    for setting, matters in (("forecast_steps: 9", False), ("metric: rmse", True)):
+        params.write_text(re.sub("evaluate: .*", f"evaluate: {{{setting}}}", params.read_text()))
+        assert (configured("train.steps=1").request({}) != config.request({})) == matters

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
@@ -9,7 +10,7 @@ import json, os, sys
 for line in sys.stdin:
     if line == "crash\\n":
         sys.exit("out of luck")
-    print(json.dumps({"process": os.getpid()}), flush=True)
+    print(json.dumps({"process": os.getpid(), "gpu": os.environ.get("CUDA_VISIBLE_DEVICES")}), flush=True)
 """
 FILES = {"tensorrail/__init__.py": b"", "tensorrail/orchestration/sweeps/trainer.py": TRAINER}
 
@@ -31,3 +32,11 @@ def test_a_worker_with_other_libraries_trains_nothing(tmp_path):
     trainers.setup(SimpleNamespace(local_directory=tmp_path))
     with pytest.raises(RuntimeError, match=r"a worker has keras .*; install 1.0"):
         trainers.train("one")
+
+
+def test_trainers_take_the_gpus_in_turn(tmp_path):
+    trainers, worker = Trainers(FILES, {}, 1, ["3", "5"]), SimpleNamespace(local_directory=tmp_path)
+    trainers.setup(worker)
+    threads = [ThreadPoolExecutor(1) for _ in range(3)]
+    assert [thread.submit(trainers.train, "one").result()["gpu"] for thread in threads] == ["3", "5", "3"]
+    trainers.teardown(worker)

@@ -1,0 +1,148 @@
+"""Check new data against the old that it would replace, for the signs of a broken export."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from tensorrail.data.calendars.calendar import as_dates
+from tensorrail.data.reading.files import is_plain_text
+from tensorrail.data.sources.load import load_source
+from tensorrail.data.storage.dataset import Dataset
+from tensorrail.errors import UserError
+from tensorrail.settings.dataset import FileSource, Source
+
+KEPT_SHARE = 0.75  # Of the old rows.
+SCALE_JUMP = 5
+FEWEST_VALUES = 3  # To judge a scale by.
+EARLIEST_DATE = 1e7  # A table's times are seconds since 1970 from here on, and step numbers below.
+
+
+def check_against_old(source: Source, home: Path, new: Dataset, new_path: Path) -> None:
+    """Refuse `new` if it looks broken beside the data of `source` at `home`, where that can be read."""
+    try:
+        old = load_source(source.model_copy(update={"path": str(home)}), note=lambda _: None)
+    except UserError:
+        return
+    signs = list(warning_signs(old, new))
+    if (
+        isinstance(source, FileSource)
+        and _ends_open(new_path)
+        and is_plain_text(home)
+        and not _ends_open(home)
+    ):
+        signs.append("its last line may be cut off, as it lacks the line end that the old file has")
+    if signs:
+        raise UserError(
+            f"the new data did not replace {source.path}: {'; '.join(signs)}. If it is right, use --force"
+        )
+
+
+def warning_signs(old: Dataset, new: Dataset) -> Iterator[str]:
+    """Rows from before the new data's first time have rolled out of its window, and are not missed."""
+    before, after = (np.count_nonzero(~np.isnan(each.targets)) for each in (old, new))
+    if after < KEPT_SHARE * before:
+        yield f"it has far fewer rows, {after:,} against {before:,}"
+    expected = ~np.isnan(old.targets) & (_times(old) >= _first_time(new))
+    if old.schema.classes:
+        classes = [old.schema.classes[int(code)] for code in np.unique(old.targets[expected])]
+        if lost := [name for name in classes if name not in new.schema.classes]:
+            yield f"it has lost the {_listed('class', 'classes', lost)}"
+    if (end := _times(new).max()) < (old_end := _times(old).max()):
+        yield f"its last date moved back, from {_show(old, old_end)} to {_show(old, end)}"
+    if old.schema.name_of("entity") and old.schema.calendar:
+        yield from _series_signs(old, new, expected)
+    yield from _column_signs(old, new)
+
+
+def _series_signs(old: Dataset, new: Dataset, expected: np.ndarray) -> Iterator[str]:
+    before, after = _extents(old, expected), _extents(new, ~np.isnan(new.targets))
+    if lost := [name for name in before if name not in after]:
+        yield f"it has lost the {_listed('series', 'series', lost)}"
+    pairs = {name: (before[name], after[name]) for name in before if name in after}
+    short = [name for name, (was, now) in pairs.items() if now[0] < KEPT_SHARE * was[0] or now[1] < was[1]]
+    if short:
+        yield f"it ends earlier or has far fewer rows for the {_listed('series', 'series', short)}"
+
+
+def _extents(dataset: Dataset, rows: np.ndarray) -> dict[str, tuple[int, float]]:
+    """Each series' count of those rows, and the last time among them."""
+    _, times, groups = dataset.timeline()
+    codes, counts = np.unique(groups[rows], return_counts=True)
+    ends = times[rows][np.cumsum(counts) - 1]
+    return {
+        dataset.labels.groups[code]: (count, end)
+        for code, count, end in zip(codes, counts, ends, strict=True)
+    }
+
+
+def _column_signs(old: Dataset, new: Dataset) -> Iterator[str]:
+    units = {column.name: column.unit for column in old.schema.columns}
+    for column in new.schema.columns:
+        if column.unit and units.get(column.name) not in (None, column.unit):
+            yield f"{column.name!r} is in {column.unit}, and was in {units[column.name]}"
+    before, after, added = _numbers(old), _numbers(new), _added_rows(old, new)
+    # Where the two overlap in time they are compared there, so that growth is not taken for a jump.
+    overlap = _times(old) >= _first_time(new)
+    for name in (name for name in before if name in after):
+        if jump := _jump(before[name][overlap], after[name][~added]):
+            yield f"the scale of {name!r} jumped, {jump}"
+        elif jump := _jump(before[name], after[name][added], beyond_range=True):
+            yield f"the scale of {name!r} jumped in the added rows, {jump}"
+
+
+def _added_rows(old: Dataset, new: Dataset) -> np.ndarray:
+    if old.times is None or new.times is None:
+        return np.arange(len(new.targets)) >= len(old.targets)
+    return new.times > old.times.max()
+
+
+def _jump(before: np.ndarray, after: np.ndarray, beyond_range: bool = False) -> str:
+    """How the median size of the nonzero values changed, if it did so by SCALE_JUMP times or more.
+
+    A few rows may well be a peak. With `beyond_range`, they count only outside the sizes seen before.
+    """
+    before, after = (np.abs(values[np.isfinite(values) & (values != 0)]) for values in (before, after))
+    if min(len(before), len(after)) < FEWEST_VALUES:
+        return ""
+    was, now = np.median(before), np.median(after)
+    low, high = np.quantile(before, [0.001, 0.999])
+    if 1 / SCALE_JUMP < now / was < SCALE_JUMP or (beyond_range and low / 2 <= now <= high * 2):
+        return ""
+    return f"from about {was:.4g} to {now:.4g}"
+
+
+def _numbers(dataset: Dataset) -> dict[str, np.ndarray]:
+    schema = dataset.schema
+    columns = {
+        each.name: dataset.values[:, at] for at, each in enumerate(schema.inputs) if each.type == "number"
+    }
+    return columns if schema.classes else columns | {schema.target.name: dataset.targets}
+
+
+def _times(dataset: Dataset) -> np.ndarray:
+    return np.zeros(len(dataset.targets)) if dataset.times is None else dataset.times
+
+
+def _first_time(dataset: Dataset) -> float:
+    times = _times(dataset)
+    return times[np.isfinite(times)].min(initial=np.inf)
+
+
+def _show(dataset: Dataset, time: float) -> str:
+    calendar = dataset.schema.calendar
+    if calendar.unit == "number" if calendar else not EARLIEST_DATE < abs(time) < np.inf:
+        return f"{time:.10g}"
+    return str(np.datetime_as_string(as_dates(np.array(time)), unit="auto"))
+
+
+def _listed(one: str, many: str, names: list[str]) -> str:
+    more = f" and {len(names) - 5:,} more" if names[5:] else ""
+    return f"{many if names[1:] else one} {', '.join(map(repr, names[:5]))}{more}"
+
+
+def _ends_open(path: Path) -> bool:
+    """Whether a text file's last line lacks its end. In UTF-16 that is followed by a zero."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 2))
+        return is_plain_text(path) and not file.read().rstrip(b"\0").endswith((b"\n", b"\r"))
