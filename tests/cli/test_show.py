@@ -42,6 +42,19 @@ def test_an_edit_concerns_only_the_experiments_that_it_reaches(built):
     assert "up to date" in built.run("dvc", "status").stdout
 
 
+def test_in_a_checkout_an_edit_of_the_library_concerns_only_the_stages_that_run_it(built):
+    built.become_checkout()
+    with (built.root / "tensorrail/cli/commands/ui.py").open("a") as file:
+        file.write("EDITED = True\n")
+    assert states(built) == ("fresh", "fresh")
+    assert started(built) == []
+    with (built.root / "tensorrail/evaluation/style.py").open("a") as file:
+        file.write("print(end='')\n")
+    assert states(built) == ("stale", "stale")
+    assert sorted(started(built)) == ["evaluate@first", "evaluate@second"]
+    assert "up to date" in built.run("dvc", "status").stdout
+
+
 def test_a_clone_without_data_is_judged_by_the_recorded_stamps(built):
     built.run("git", "clean", "-xdf", "--", "data", "models", "reports")
     shutil.rmtree(built.root / ".dvc/cache")
