@@ -20,7 +20,31 @@ def of_a_class(dataset: Dataset) -> dict[str, str]:
             found[name] = "each of its values belongs to one class"
         elif not coded and _unexplained_variance(target, column) < 1e-3:
             found[name] = "it has one value for each class"
+    return _filled_for_one_class(dataset) | found
+
+
+def _filled_for_one_class(dataset: Dataset) -> dict[str, str]:
+    """Columns that are filled in only after the outcome, as a refund is: otherwise empty, or 0."""
+    found: dict[str, str] = {}
+    rows = _sample(dataset)
+    target = dataset.targets[rows].astype(int)
+    for name, column in zip(dataset.schema.input_names, dataset.values[rows].T, strict=True):
+        labels = dataset.labels.inputs.get(name)
+        empty = np.isnan(column) if labels is None else np.array(labels)[column.astype(int)] == ""
+        for word, cases in (("filled", ~empty), ("empty", empty)):
+            if (code := _only_class(target, cases)) is not None:
+                found.setdefault(name, f"it is {word} for the class {dataset.schema.classes[code]!r} alone")
+        if labels is None and _unexplained_classes(empty | (column == 0), target) < 0.01:
+            found.setdefault(name, "whether it is 0 or empty tells the class")
     return found
+
+
+def _only_class(target: np.ndarray, cases: np.ndarray) -> int | None:
+    """The class that those cases all have, where they are most of that class and chance can't explain it."""
+    counts, totals = np.bincount(target[cases], minlength=1), np.bincount(target)
+    code = int(counts.argmax())
+    pure = counts[code] >= max(0.995 * cases.sum(), totals[code] / 2, 1)
+    return code if pure and (totals[code] / len(target)) ** counts[code] < 1e-9 else None
 
 
 def of_a_number(dataset: Dataset) -> dict[str, str]:
@@ -90,10 +114,14 @@ def _best_match(
     return best
 
 
+def _sample(dataset: Dataset) -> np.ndarray:
+    rows = np.flatnonzero(dataset.parts == Part.TRAIN)
+    return rows[:: len(rows) // SAMPLE_ROWS + 1]
+
+
 def _columns(dataset: Dataset) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Each column's name, and its values beside the targets where it has any."""
-    rows = np.flatnonzero(dataset.parts == Part.TRAIN)
-    rows = rows[:: len(rows) // SAMPLE_ROWS + 1]
+    rows = _sample(dataset)
     for name, column in zip(dataset.schema.input_names, dataset.values[rows].T, strict=True):
         known = ~np.isnan(column)
         if known.sum() >= MIN_ROWS:

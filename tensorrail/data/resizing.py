@@ -1,7 +1,7 @@
 """Resize images, for training, `predict` and `export` alike.
 
-It is bilinear with antialiasing, in the fixed-point arithmetic of Pillow 13. Every sum is of whole numbers that
-float64 holds exactly, so NumPy and TensorFlow give the same bytes on any machine.
+It is bilinear with antialiasing, in the fixed-point arithmetic of Pillow 13. Every sum is of whole numbers
+that float64 holds exactly, so NumPy and TensorFlow give the same bytes on any machine.
 """
 
 from collections.abc import Sequence

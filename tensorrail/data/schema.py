@@ -39,6 +39,7 @@ class Schema(Record):
     task: str
     columns: list[Column]
     image_shape: list[int] = []  # Height, width and channels.
+    pixel_range: tuple[int, int] = (0, 2**16 - 1)  # The values of a 16-bit image that become 0 and 255.
     calendar: Calendar | None = None
     reading: dict[str, Any] = {}  # How the file was read, where that is not the default.
     feature_step: FeatureStep | None = None

@@ -2,20 +2,25 @@
 
 import numpy as np
 
-from tensorrail.data.storage.dataset import Dataset, Part
-from tensorrail.errors import UserError
+from tensorrail.data import hashing
+from tensorrail.data.storage.dataset import LEFT_OUT, Dataset, Part
 from tensorrail.settings.dataset import Split
 
-
-def at_random(dataset: Dataset, split: Split) -> np.ndarray:
-    return _stratified(dataset, split, np.zeros(len(dataset.targets), int))
+MOST_LEFT_OUT = 0.05
 
 
-def by_class(dataset: Dataset, split: Split) -> np.ndarray:
-    schema = dataset.schema
-    if len(schema.classes) < 2:
-        raise UserError(f"{schema.target.name!r} has only one class, {schema.classes[0]!r}; two are needed")
-    return _stratified(dataset, split, dataset.targets.astype(int))
+def of_rows(dataset: Dataset, split: Split) -> np.ndarray:
+    """For a table or images. No row is trained on whose inputs are those of a held-out row."""
+    inputs = hashing.of_rows(dataset.schema.input_names, dataset.values, dataset.labels.inputs)
+    hashes = inputs if dataset.hashes is None else dataset.hashes
+    if agree_by_chance(dataset.values):
+        alone = dataset.groups is None and not dataset.schema.name_of("key")
+        return _assign(dataset, split, hashes + _copy_numbers(hashes) if alone else hashes)
+    parts = _without_copies(_assign(dataset, split, hashes), inputs)
+    if (parts == LEFT_OUT).mean() > MOST_LEFT_OUT and dataset.groups is None:
+        # Many rows are copies under other IDs, as after oversampling. Keeping them together wastes none.
+        return _without_copies(_assign(dataset, split, inputs), inputs)
+    return parts
 
 
 def by_time(dataset: Dataset, split: Split) -> np.ndarray:
@@ -42,37 +47,82 @@ def _rows(size: float, total: int) -> int:
     return int(size) if size >= 1 else max(1, round(size * total))
 
 
-def _stratified(dataset: Dataset, split: Split, strata: np.ndarray) -> np.ndarray:
-    """Deal the rows out in an order in which every stratum is evenly spread, or else newest first."""
-    parts = dataset.parts.copy()
-    free = np.flatnonzero(parts != Part.TEST)
-    shuffled = np.random.default_rng(split.seed).permutation(free)
-    shuffled = shuffled[np.argsort(strata[shuffled], kind="stable")]
-    sorted_strata = strata[shuffled]
-    rank = np.arange(len(free)) - np.searchsorted(sorted_strata, sorted_strata)
-    # Each stratum's last row sorts to the very end, so that even the rarest class is trained on.
-    sizes = np.bincount(sorted_strata)[sorted_strata]
-    order = shuffled[np.argsort(np.where(rank == sizes - 1, 1, (rank + 0.5) / sizes), kind="stable")]
+def _assign(dataset: Dataset, split: Split, hashes: np.ndarray) -> np.ndarray:
+    """Each row has a place from 0 to 1. The lowest are for test, and the next for validation.
+
+    Without times a place follows from the row's hash alone, so no other row can move it.
+    """
+    parts, free = dataset.parts.copy(), dataset.parts == Part.TRAIN
+    places = hashing.mixed(hashes + hashing.of_contents([str(split.seed)])) / 2.0**64
+    sizes = {Part.TEST: split.test, Part.VALIDATION: split.validation}
+    sizes = {part: size for part, size in sizes.items() if part not in parts}
     if dataset.times is not None:
-        order = np.argsort(dataset.times, kind="stable")[::-1]
-    test = _rows(split.test, len(free)) if len(free) == len(parts) else 0
-    parts[order[:test]] = Part.TEST
-    parts[order[test : test + _rows(split.validation, len(free))]] = Part.VALIDATION
-    parts[free] = parts[_first_copies(dataset.values)[free]]
+        places = _newest_first(dataset.times, dataset.groups, places)
+        sizes = {part: _rows(size, len(parts)) for part, size in sizes.items()}
+    ranked, start = np.append(np.sort(places[free]), np.inf), 0.0
+    for part, size in sizes.items():
+        end = start + size if size < 1 else _after(ranked, start, int(size))
+        parts[free & (start <= places) & (places < end)], start = part, end
+    if dataset.times is None and Part.TRAIN in parts:
+        _reach_every_part(parts, [Part.TRAIN, *sizes], places, np.where(free, _strata(dataset), -1))
     return parts
 
 
-def _first_copies(values: np.ndarray) -> np.ndarray:
-    """For each row, the first with the same inputs. A copy of a test row must not be trained on.
+def _after(ranked: np.ndarray, start: float, rows: int) -> float:
+    """The place just past that many rows from `start`, and past all that share the last one's."""
+    return np.nextafter(ranked[min(int(np.searchsorted(ranked, start)) + rows, len(ranked)) - 1], np.inf)
 
-    Where the columns allow so few combinations that rows agree by chance, every row stands alone.
-    """
-    flat = values.reshape(len(values), -1)
+
+def _newest_first(times: np.ndarray, entities: np.ndarray | None, places: np.ndarray) -> np.ndarray:
+    """Rows of one time share a place. So do those of one entity, which is as old as its first row."""
+    if entities is None:
+        return np.unique(-times, return_inverse=True)[1].astype(float)
+    first = np.full(entities.max() + 1, np.inf)
+    np.minimum.at(first, entities, times)
+    return np.unique(-first[entities], return_inverse=True)[1] + places
+
+
+def _strata(dataset: Dataset) -> np.ndarray:
+    return dataset.targets.astype(int) if dataset.schema.classes else np.zeros(len(dataset.targets), int)
+
+
+def _reach_every_part(parts: np.ndarray, wanted: list[Part], places: np.ndarray, strata: np.ndarray) -> None:
+    """Give a class that chance kept out of a part its nearest row, from a part that can spare one."""
+    sizes = np.bincount(strata[strata >= 0])
+    for stratum in np.argsort(-sizes, kind="stable"):
+        rows = np.flatnonzero(strata == stratum)
+        for part in (part for part in wanted if part not in parts[rows]):
+            units, first = np.unique(places[rows], return_index=True)
+            sides = parts[rows[first]]
+            spare = (np.bincount(sides, minlength=len(Part))[sides] > 1) | (part == Part.TRAIN)
+            if part == Part.VALIDATION and (spare & (sides == Part.TRAIN)).any():
+                spare &= sides == Part.TRAIN
+            if spare.any():
+                lowest = part == Part.TEST or (sides[spare] == Part.TRAIN).all()
+                parts[(places == units[spare][0 if lowest else -1]) & (strata >= 0)] = part
+
+
+def _without_copies(parts: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+    codes = np.unique(inputs, return_inverse=True)[1]
+    furthest = np.zeros(len(parts), parts.dtype)
+    np.maximum.at(furthest, codes, parts)
+    return np.where(parts < furthest[codes], LEFT_OUT, parts)
+
+
+def _copy_numbers(hashes: np.ndarray) -> np.ndarray:
+    """0 for the first row with its hash, 1 for the second, and so on."""
+    order = np.argsort(hashes, kind="stable")
+    numbers = np.empty(len(hashes), np.uint64)
+    numbers[order] = np.arange(len(hashes)) - np.searchsorted(hashes[order], hashes[order])
+    return numbers
+
+
+def agree_by_chance(values: np.ndarray) -> bool:
+    """Whether the columns allow so few combinations that equal rows are different cases."""
+    if values.ndim > 2:
+        return False
     combinations = 1
-    for column in flat.T:
-        combinations *= len(np.unique(column[:100_000]))
-        if combinations > len(flat) ** 2:
-            hashes = np.fromiter((hash(row.tobytes()) for row in flat), np.int64, len(flat))
-            _, first, inverse = np.unique(hashes, return_index=True, return_inverse=True)
-            return first[inverse]
-    return np.arange(len(flat))
+    for column in values.T:
+        if (combinations := combinations * len(np.unique(column))) > len(values) ** 2:
+            return False
+    return True

@@ -44,6 +44,16 @@ class TableSource(FileSource):
         None, description="Split by this column of dates, with the latest rows for test."
     )
     exclude: list[Text] = Field([], description="More columns to leave out of that default.")
+    id: Text | Literal[False] | None = Field(
+        None,
+        description="The column that names a row. It is carried into predictions, and keeps the row's side "
+        "of the split. By default it is found; `false` for none.",
+    )
+    group: Text | list[Text] | Literal[False] | None = Field(
+        None,
+        description="The column, or columns, of an entity such as a patient, whose rows stay on one side. "
+        "By default a repeating ID is found; `false` turns that off.",
+    )
 
 
 class SeriesSource(FileSource):
@@ -66,7 +76,7 @@ class ImageSource(Section):
     """PNG and JPEG files in one folder for each class."""
 
     kind: Literal["images"]
-    path: str = Field(description="The folder of class folders, or of `train` and `test` folders of them.")
+    path: str = Field(description="The folder of class folders, or of `train`, `val` and `test` ones.")
     size: Count = Field(32, le=512, description="Each image is resized to a square of this side.")
     color: bool = Field(True, description="False reads each image as gray.")
 
@@ -86,7 +96,7 @@ Size = Annotated[float, AfterValidator(_share_or_rows)]
 class Split(Section):
     validation: Size = Field(0.15, description="A share of the rows, or a whole number of them.")
     test: Size = Field(0.15, description="The same. Not used where the source brings its own test set.")
-    seed: Seed = Field(1, description="Decides which rows are held out. A series is split by time.")
+    seed: Seed = Field(1, description="With each row's hash, it decides the row's side.")
 
 
 class Normalize(Section):

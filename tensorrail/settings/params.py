@@ -99,8 +99,10 @@ def _keys(given: Any, location: tuple[int | str, ...]) -> Iterator[str]:
         if key == kind:
             kind = None
             continue
+        if not isinstance(given, dict | list) or (isinstance(given, list) and isinstance(key, str)):
+            return  # It goes on to name each type of a union.
         yield str(key)
-        given = given.get(key) if isinstance(given, dict) else None
+        given = given.get(key) if isinstance(given, dict) else given[int(key)]
         kind = given.get("kind") if isinstance(given, dict) else None
 
 

@@ -60,7 +60,6 @@ def test_finds_the_group_of_a_long_file(inspect):
         ("d,x\n01/02/2020,1\n", ["--target", "x"], "date_order"),
         ("d,x\n2020-01-13,1\n2020-01-13,2\n", [], "repeated_times"),
         ("d,x\n2020-01-13,1\n", ["--encoding", "klingon"], "encoding"),
-        ("x,y\n1,2\n", ["--group", "x"], "time"),
     ],
 )
 def test_a_doubt_is_one_line_that_names_its_setting(inspect, content, options, setting):

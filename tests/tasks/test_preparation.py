@@ -3,8 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tensorrail.data.sources.columns import series_dataset, table_dataset
 from tensorrail.data.storage.dataset import Part
@@ -16,31 +14,8 @@ from tensorrail.tasks.preparation import find_leaks, prepare, split_rows
 def table(target, task="classification", **columns):
     random = np.random.default_rng(0)
     noise = {name: random.normal(size=len(target)) for name in ("a", "b", "c")}
-    return table_dataset(noise | columns, np.asarray(target), task=task, target="y")
-
-
-@given(sizes=st.lists(st.integers(1, 200), min_size=1, max_size=5), seed=st.integers(0, 99))
-def test_every_class_is_trained_on_and_shared_out_evenly(sizes, seed):
-    sizes = [50, *sizes]
-    dataset = split_rows(
-        table(np.repeat(np.arange(len(sizes)), sizes)), Split(validation=0.2, test=0.2, seed=seed)
-    )
-    for code, size in enumerate(sizes):
-        parts = dataset.parts[dataset.targets == code]
-        assert Part.TRAIN in parts
-        assert abs((parts == Part.TEST).sum() - 0.2 * size) <= 2
-
-
-def test_copies_of_a_row_stay_on_one_side_of_the_split():
-    once = table(np.arange(200) % 2)
-    twice = table_dataset(
-        dict(zip("abc", np.tile(once.values, (2, 1)).T, strict=True)),
-        np.arange(400) % 2,
-        task="classification",
-        target="y",
-    )
-    parts = split_rows(twice, Split()).parts
-    assert (parts[:200] == parts[200:]).all()
+    dataset = table_dataset(noise | columns, np.asarray(target), task=task, target="y")
+    return replace(dataset, hashes=np.arange(len(target), dtype=np.uint64))
 
 
 def test_a_series_is_split_by_time_in_whole_rows(daily):
@@ -117,3 +92,16 @@ def test_the_logarithm_needs_positive_values(daily):
     dataset = daily(np.arange(1, 101))
     with pytest.raises(UserError, match="falls to -4"):
         prepare(replace(dataset, targets=dataset.targets - 5), Split(), Normalize(method="log"))
+
+
+def test_a_column_that_is_filled_in_after_the_outcome_is_caught():
+    random = np.random.default_rng(3)
+    left, amount = random.random(600) < 0.25, random.uniform(1, 99, 600)
+    leaks = {
+        "refund": np.where(left, amount, np.nan),
+        "or_zero": np.where(left, amount, 0),
+        "mostly": np.where(left & (amount > 20), amount, np.nan),
+        "next_bill": np.where(left, np.nan, amount),
+    }
+    honest = {"patchy": np.where(random.random(600) < 0.3 + 0.4 * left, amount, np.nan)}
+    assert set(find_leaks(split_rows(table(left, **leaks, **honest), Split()))) == set(leaks)

@@ -10,7 +10,9 @@ from tensorrail.cli.inspection.options import reading_from
 from tensorrail.cli.inspection.survey import Survey, survey
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.reading.table import find_column, header
-from tensorrail.data.sources.images import find_images, open_image
+from tensorrail.data.sources.identity import find_entity, find_key
+from tensorrail.data.sources.images import find_images
+from tensorrail.data.sources.pixels import glance
 from tensorrail.data.sources.targets import infer_task
 from tensorrail.errors import UserError
 
@@ -24,19 +26,23 @@ def choose_source(path: Path, arguments: Namespace) -> dict[str, Any]:
     if any(path.glob("train-images*idx3-ubyte*")):
         return {"kind": "mnist", "path": str(path)}
     files = find_images(path, note=lambda _: None)
-    images = [open_image(file) for file in files[:: len(files) // IMAGES_SAMPLED + 1]]
-    side = sorted(max(image.size) for image in images)[len(images) // 2]
-    color = any(len({band.tobytes() for band in image.convert("RGB").split()}) > 1 for image in images)
+    sampled = [glance(file) for file in files[:: len(files) // IMAGES_SAMPLED + 1]]
+    side = sorted(side for side, _ in sampled)[len(sampled) // 2]
+    color = any(colored for _, colored in sampled)
     return {"kind": "images", "path": str(path), "size": min(max(side, 8), MAX_SIDE), "color": color}
 
 
 def _file(path: Path, arguments: Namespace) -> dict[str, Any]:
     reading = reading_from(arguments)
-    found = survey(path, reading, arguments.time, arguments.target, arguments.group)
-    frame, series = found.table.frame, _is_series(found, arguments)
+    names = header(path, reading)
+    groups = _columns(arguments.group, names)
+    as_table = arguments.task in ("regression", "classification") or arguments.id or len(groups) > 1
+    time, group = (None, None) if as_table else (arguments.time, arguments.group)
+    found = survey(path, reading, time, arguments.target, group)
+    frame, series = found.table.frame, not as_table and _is_series(found, arguments)
     target = found.target or _choose_target(found, series)
     if series:
-        block = {"kind": "series", "path": str(path), "time": found.time, "target": target}
+        block: dict[str, Any] = {"kind": "series", "path": str(path), "time": found.time, "target": target}
         block |= {"group": found.group} if found.group else {}
     else:
         block = {"kind": "table", "path": str(path), "target": target}
@@ -44,15 +50,23 @@ def _file(path: Path, arguments: Namespace) -> dict[str, Any]:
         if time := arguments.time or _ordered_by(frame):
             print(f"The rows are in the order of {time!r}, so the latest are held out for test.")
             block["time"] = time
+        free = [name for name in names if name not in (target, time, *_columns(arguments.features, names))]
+        key = find_column(arguments.id, names) if arguments.id else find_key(frame[free])
+        entity = groups if len(groups) > 1 else groups[0] if groups else find_entity(frame, free)
+        block |= {name: value for name, value in {"id": key, "group": entity}.items() if value}
     if arguments.features:
-        names = header(path, reading)
-        wanted = [arguments.features] if arguments.features in names else arguments.features.split(",")
-        block["features"] = [find_column(name, names) for name in wanted]  # type: ignore[assignment]
+        block["features"] = _columns(arguments.features, names)
     return block | reading.model_dump(exclude_unset=True)
 
 
+def _columns(option: str | None, names: list[str]) -> list[str]:
+    """An option's columns, with commas between them. One column may have a comma in its name."""
+    wanted = [] if not option else [option] if option in names else option.split(",")
+    return [find_column(name, names) for name in wanted]
+
+
 def _is_series(found: Survey, arguments: Namespace) -> bool:
-    asked = arguments.task == "forecasting" or (not arguments.task and (arguments.time or arguments.group))
+    asked = arguments.task == "forecasting" or (not arguments.task and arguments.time)
     if (asked or arguments.horizon) and not found.time:
         raise UserError(
             f"name the time column with --time; the columns are {_listed(found.table.frame.columns)}"
@@ -65,7 +79,8 @@ def _is_series(found: Survey, arguments: Namespace) -> bool:
     # Customers with the moments they signed up are not a series, though no two moments are the same.
     times = frame[found.time].to_numpy()
     calendar = infer_calendar(times, pd.factorize(frame[found.group])[0] if found.group else None)
-    return frame.shape[1] <= 3 or (calendar.regular and (calendar.gaps(times) > 0).mean() < 0.5)
+    steady = calendar.regular and (arguments.group or (calendar.gaps(times) > 0).mean() < 0.5)
+    return bool(frame.shape[1] <= 3 or steady)
 
 
 def _ordered_by(frame: pd.DataFrame) -> str | None:

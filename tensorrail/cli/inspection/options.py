@@ -11,7 +11,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     """Each option has the name of its key in `params.yaml`."""
     parser.add_argument("--target", metavar="COLUMN", help="the column to predict")
     parser.add_argument("--time", metavar="COLUMN", help="the column that orders a series")
-    parser.add_argument("--group", metavar="COLUMN", help="the column that tells many series apart")
+    parser.add_argument(
+        "--group",
+        metavar="COLUMN",
+        help="what tells many series apart; or a table's entity, such as a patient",
+    )
+    parser.add_argument("--id", metavar="COLUMN", help="the column that names a row of a table")
     add_reading_options(parser)
 
 

@@ -64,6 +64,4 @@ def _guess(
             return time, group
         if groups := group_candidates(frame, time):
             return time, groups[0]
-    if group:
-        raise UserError("`group` tells series apart, but no column holds dates; set `time`")
     return None, None

@@ -34,6 +34,7 @@ def read_table(
     hint: Reading | None = None,
     *,
     numbers: Sequence[str] = (),
+    spare: Sequence[str] = (),
     every_row: bool = False,
 ) -> Table:
     """Read `columns`, or all of them, under the names given. Other columns are not checked.
@@ -41,10 +42,12 @@ def read_table(
     Those in `text` stay text whatever they look like, and those in `numbers` must be numbers. `hint`, the
     reading of an earlier file, settles what this one leaves open. With `every_row`, a row without values
     is kept if cases follow it, so that predictions line up with the file. A frame never loses a row.
+    A doubt in a `spare` column is no error: it stays text.
     """
 
     def roles(cells: Cells) -> dict[str, Role]:
-        given: dict[int, Role] = {locate(name, cells): "text" for name in text}
+        given: dict[int, Role] = {locate(name, cells): "spare" for name in spare}
+        given |= {locate(name, cells): "text" for name in text}
         given |= {locate(name, cells): "number" for name in numbers}
         names = cells.names if columns is None else columns
         return {name: given.get(locate(name, cells), "any") for name in names}

@@ -1,6 +1,5 @@
 """Cases from a file with one in each row."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -11,17 +10,16 @@ import pandas as pd
 from tensorrail.custom.features import check_rows_stand_alone, transform
 from tensorrail.data.calendars.calendar import as_numbers
 from tensorrail.data.reading.cells import counted
-from tensorrail.data.reading.table import find_column, header, read_table
+from tensorrail.data.reading.table import Table, find_column, header, read_table
 from tensorrail.data.schema import FeatureStep
 from tensorrail.data.sources.columns import table_dataset
 from tensorrail.data.sources.frames import as_read, feature_step
+from tensorrail.data.sources.identity import identify, is_id, named_columns, numbers_the_rows
 from tensorrail.data.sources.targets import infer_task
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.settings.dataset import TableSource
 from tensorrail.settings.reading import Reading
-
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index|key|no|number)\W*$)|[a-z]I[dD]$|编号$|序号$")
 
 
 def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Dataset:
@@ -29,10 +27,37 @@ def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Datase
     target = find_column(source.target, names)
     time = [find_column(source.time, names)] if source.time else []
     left_out = {target, *time, *(find_column(name, names) for name in source.exclude)}
+    left_out |= {find_column(name, names) for name in named_columns(source)}
     wanted = dict.fromkeys(find_column(name, names) for name in source.features or names)
-    labels = [target] if source.task == "classification" else []  # A class named 007 keeps its name.
     features = [name for name in wanted if name not in left_out]
-    table = read_table(path, source, [*features, *time, target], labels)
+    table = _read(source, path, names, target, {*features, *time}, note)
+    frame = table.frame
+    identity = identify(source, frame, target, note)
+    if not source.features:
+        features = [name for name in features if name not in (identity.key, *identity.entity)]
+    step = (
+        feature_step(source.transform, frame[[*features, *time]], table.units) if source.transform else None
+    )
+    candidates = _transformed(step, frame) if step else frame[features]
+    if not (inputs := _usable(candidates, chosen=bool(source.features and not step), note=note)):
+        raise UserError(f"{path} has no column to predict {target!r} from; name some in source.features")
+    dataset = as_read(table_dataset(inputs, frame[target], _task(source, frame[target]), target), table, step)
+    times = _times(frame[time[0]]) if time else None
+    return identity.added_to(replace(dataset, lines=frame.index.to_numpy(), times=times), frame)
+
+
+def _read(
+    source: TableSource,
+    path: Path,
+    names: list[str],
+    target: str,
+    used: set[str],
+    note: Callable[[str], None],
+) -> Table:
+    """The rows that have a target. Unused columns are read too, so that the choice of inputs moves no row."""
+    labels = [target] if source.task == "classification" else []  # A class named 007 keeps its name.
+    spare = [name for name in names if name not in used and name != target]
+    table = read_table(path, source, names, labels, spare=spare)
     for line in table.notes:
         note(line)
     frame = table.frame
@@ -41,18 +66,9 @@ def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Datase
         frame = frame[frame[target].notna()]
     if frame.empty:
         raise UserError(f"{path} has no row with a value for {target!r}")
-    step = (
-        feature_step(source.transform, frame[[*features, *time]], table.units) if source.transform else None
-    )
-    candidates = _transformed(step, frame) if step else frame[features]
-    inputs = _usable(candidates, chosen=bool(source.features and not step), note=note)
-    if not inputs:
-        raise UserError(f"{path} has no column to predict {target!r} from; name some in source.features")
-    task, answers = _task(source, frame[target]), frame[target]
     if labels:  # 1 and 1.0 are one class.
-        answers = answers.str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
-    dataset = as_read(table_dataset(inputs, answers, task, target), table, step)
-    return replace(dataset, lines=frame.index.to_numpy(), times=_times(frame[time[0]]) if time else None)
+        frame = frame.assign(**{target: frame[target].str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)})
+    return replace(table, frame=frame)
 
 
 def _transformed(step: FeatureStep, frame: pd.DataFrame) -> pd.DataFrame:
@@ -94,12 +110,7 @@ def why_useless(name: str, column: pd.Series) -> str | None:
         return "it holds dates"
     if known.dtype.kind != "f":
         return "it is an ID or free text" if known.nunique() > max(0.5 * len(known), 20) else None
-    if (known % 1).any():
-        return None
-    if ID_NAME.search(name) and known.nunique() > 0.9 * len(known):
-        return "it is an ID"
-    counts_rows = len(known) > 20 and np.ptp(known.to_numpy()) < 1.1 * len(known) and known.is_unique
-    return "it numbers the rows" if counts_rows else None
+    return "it is an ID" if is_id(name, known) else "it numbers the rows" if numbers_the_rows(known) else None
 
 
 def _task(source: TableSource, target: pd.Series) -> str:

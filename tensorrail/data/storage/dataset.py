@@ -17,6 +17,9 @@ class Part(IntEnum):
     TEST = 2
 
 
+LEFT_OUT = -1  # In place of a Part, for a copy of a held-out row.
+
+
 class Scaler(Record):
     """(value − center) / scale, with one entry for each column or one for all."""
 
@@ -53,7 +56,9 @@ class Dataset(Folder):
     parts: [rows] of Part. Before the split, all are TRAIN but a source's own held-out rows.
     lines: [rows] for a table file, each row's line in it.
     names: [rows] UTF-8 bytes: each row's ID, or each image's file.
-    times, groups: [rows] for a series, sorted by group and then time. A table may have times too.
+    hashes: [rows] uint64 of each row's entity, ID or content, which decides its side of the split.
+    times, groups: [rows] for a series, sorted by group and then time. A table may have times, and
+        entities as its groups.
     """
 
     schema: Schema
@@ -64,6 +69,7 @@ class Dataset(Folder):
     scaling: Scaling = field(default_factory=Scaling)
     lines: np.ndarray | None = None
     names: np.ndarray | None = None
+    hashes: np.ndarray | None = None
     times: np.ndarray | None = None
     groups: np.ndarray | None = None
 

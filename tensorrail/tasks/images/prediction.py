@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from tensorrail.data.resizing import resize
-from tensorrail.data.sources.images import find_images, read_images
+from tensorrail.data.sources.images import find_images
+from tensorrail.data.sources.pixels import read_images
 from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
 from tensorrail.tasks.prediction import Query, Tensors
@@ -20,7 +21,10 @@ class ImageClassification(Classification):
             raise UserError("this model takes an image or a folder of images, found a DataFrame")
         files, folder = (find_images(path, query.note), path) if path.is_dir() else ([path], path.parent)
         size, shape = self.predictor.encoding.cases_at_once, self.schema.image_shape
-        batches = (read_images(files[at : at + size], shape) for at in range(0, len(files), size))
+        batches = (
+            read_images(files[at : at + size], shape, self.schema.pixel_range)
+            for at in range(0, len(files), size)
+        )
         answers = np.concatenate([self.predictor.answer(tf.constant(batch)) for batch in batches])
         names = np.array([file.relative_to(folder).as_posix() for file in files])
         return keyed({"file": names}, self.columns(answers))

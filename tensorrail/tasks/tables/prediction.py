@@ -35,6 +35,7 @@ class Regression(Prediction):
         names = {column.name: table.frame[column.name].to_numpy() for column in keys}
         answers = self.columns(encoding.in_batches(self.predictor.answer, raw))
         if isinstance(query.data, pd.DataFrame):
+            names |= {name: query.data[name].to_numpy() for name in names if name in query.data}
             return keyed(names, answers).set_axis(query.data.index)
         return keyed({"line": table.frame.index.to_numpy(), **names}, answers)
 

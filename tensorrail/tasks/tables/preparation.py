@@ -12,7 +12,7 @@ from tensorrail.tasks.preparation import Preparation
 
 class Regression(Preparation):
     def split(self, dataset: Dataset, split: Split) -> np.ndarray:
-        return splits.at_random(dataset, split)
+        return splits.of_rows(dataset, split)
 
     def leaks(self, dataset: Dataset) -> dict[str, str]:
         return leaks.of_a_number(dataset)
@@ -26,7 +26,10 @@ class Regression(Preparation):
 
 class Classification(Preparation):
     def split(self, dataset: Dataset, split: Split) -> np.ndarray:
-        return splits.by_class(dataset, split)
+        name, (first, *others) = dataset.schema.target.name, dataset.schema.classes
+        if not others:
+            raise UserError(f"{name!r} has only one class, {first!r}; two are needed")
+        return splits.of_rows(dataset, split)
 
     def leaks(self, dataset: Dataset) -> dict[str, str]:
         return leaks.of_a_class(dataset)

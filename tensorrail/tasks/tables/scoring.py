@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tensorrail.data import splits
 from tensorrail.data.storage.dataset import Dataset, Part
 from tensorrail.evaluation.metrics import Truth
 from tensorrail.models.card import Card
@@ -46,6 +47,11 @@ def _either_class(shares: np.ndarray, positive: int, threshold: float) -> dict[s
 
 
 def _occasions(dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, int | None]:
+    if dataset.groups is not None:
+        return np.unique(dataset.groups[rows], return_inverse=True)[1], None
     if dataset.times is not None:
         return np.unique(dataset.times[rows], return_inverse=True)[1], 1
+    # Rows with one hash are copies or share an ID, and so tell no more than one of them does.
+    if dataset.hashes is not None and not splits.agree_by_chance(dataset.values):
+        return np.unique(dataset.hashes[rows], return_inverse=True)[1], None
     return np.arange(len(rows)), None

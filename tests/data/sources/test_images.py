@@ -1,6 +1,8 @@
+import struct
+
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from tensorrail.data.sources.load import load_source
 from tensorrail.errors import UserError
@@ -46,3 +48,43 @@ def test_a_damaged_or_misplaced_file_is_named(tmp_path):
     (tmp_path / "two/cat/bad.png").write_text("not a picture")
     with pytest.raises(UserError, match=r"bad\.png cannot be read"):
         load(tmp_path / "two", {})
+
+
+@pytest.mark.parametrize(("folders", "parts"), [("train val", [0, 2]), ("test train valid", [2, 0, 1])])
+def test_a_validation_folder_is_held_out(tmp_path, folders, parts):
+    names = [f"{folder}/cat/1.png" for folder in folders.split()]
+    dataset, _ = load(tmp_path, dict.fromkeys(names, Image.new("L", (8, 8))))
+    assert dataset.parts.tolist() == parts
+    assert dataset.keys(np.arange(len(names)))["file"].tolist() == names
+
+
+def test_16_bit_images_keep_the_range_that_they_use(tmp_path):
+    images = {f"cell/{level}.png": Image.new("I;16", (8, 8), level) for level in (3000, 3128, 3255)}
+    dataset, _ = load(tmp_path, images, color=False)
+    assert (dataset.values[:, 0, 0, 0].tolist(), dataset.schema.pixel_range) == ([0, 128, 255], (3000, 3255))
+
+
+def test_a_linked_folder_is_included_and_a_loop_is_not(tmp_path):
+    load(tmp_path / "elsewhere", {"dog/1.png": Image.new("L", (8, 8))})
+    (tmp_path / "pets/cat").mkdir(parents=True)
+    (tmp_path / "pets/dog").symlink_to(tmp_path / "elsewhere/dog")
+    (tmp_path / "pets/cat/loop").symlink_to(tmp_path / "pets")
+    assert load(tmp_path / "pets", {"cat/2.png": Image.new("L", (8, 8))})[0].targets.tolist() == [0, 1]
+
+
+def test_a_photograph_with_a_faulty_exif_block_is_turned_upright(tmp_path):
+    # Orientation 3 is upside down. The resolution, which should be a fraction, is text.
+    entries = struct.pack("<HHIHH", 0x0112, 3, 1, 3, 0) + struct.pack("<HHI4s", 0x011A, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + entries + bytes(4)
+    (tmp_path / "cat").mkdir()
+    Image.linear_gradient("L").save(tmp_path / "cat/1.jpg", exif=exif)
+    pixels = load(tmp_path, {}, color=False)[0].values[0]
+    assert pixels[0].min() > 200 > 50 > pixels[-1].max()
+
+
+def test_an_oversized_text_block_is_one_line_that_names_the_file(tmp_path):
+    (text := PngImagePlugin.PngInfo()).add_itxt("XML:com.adobe.xmp", " " * 2**21, zip=True)
+    (tmp_path / "cat").mkdir()
+    Image.new("L", (8, 8)).save(tmp_path / "cat/1.png", pnginfo=text)
+    with pytest.raises(UserError, match=r"1\.png cannot be read"):
+        load(tmp_path, {})

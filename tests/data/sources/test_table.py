@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from tensorrail.data.sources.load import load_source
@@ -25,7 +26,8 @@ def test_ids_dates_and_unlabelled_rows_are_left_out_with_a_word(tmp_path):
         ["a", "b"],
         59,
     )
-    assert sum(note.startswith("Left out") for note in notes) == 4
+    assert sum(note.startswith("Left out") for note in notes) == 3
+    assert dataset.keys(np.arange(2))["CustomerId"].tolist() == ["7919", "15838"]
     assert "Dropped 1 row with no 'kind'." in notes
 
 
