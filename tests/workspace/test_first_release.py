@@ -103,6 +103,15 @@ def test_the_users_edits_and_additions_are_kept_and_named(old, capsys):
     assert opens("table")  # The edit came after the build.
 
 
+def test_an_upgrade_points_out_a_recorded_token_without_printing_it(old, capsys):
+    old.set("datasets.table.source.url", "https://example.com/table.csv?token=hush-hush")
+    old.commit()
+    assert main(["init", "--upgrade"]) == 0
+    said = capsys.readouterr().out
+    assert "token is in params.yaml" in said and "token is in git's history" in said
+    assert "hush-hush" not in said
+
+
 def test_a_model_that_edited_code_built_is_refused(old):
     with pytest.raises(UserError, match=REFUSAL.format("edited")):
         opens("table", "edited")

@@ -61,6 +61,7 @@ def _git_adds(folder: Path, names: list[str]) -> list[str]:
 
 
 def _upgrade(folder: Path) -> None:
+    from tensorrail.orchestration.recorded_secrets import recorded_secrets
     from tensorrail.workspace.lock import is_checkout, write_lock
     from tensorrail.workspace.upgrade import upgrade
 
@@ -80,6 +81,8 @@ def _upgrade(folder: Path) -> None:
             print(f"Your {name} uses {lost}, which is gone; the library is now the package `tensorrail`.")
     print(f"The workspace is now of tensorrail {installed.release()}.")
     _list_rebuilds(folder)
+    for line in recorded_secrets(folder):
+        print(line)
     print("Review it with `git status` and `git diff`, run `dvc repro`, then commit.")
 
 
