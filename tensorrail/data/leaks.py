@@ -4,10 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tensorrail.data.calendars.calendar import YEAR
 from tensorrail.data.storage.dataset import Dataset, Part
 
 SAMPLE_ROWS = 20_000
+SHIFTED_ROWS = 3000  # An exact copy shows in few rows, and many shifts are tried.
 MIN_ROWS = 20
+MIN_LEVELS = 8  # A flag or a weekday may decide the target, and still be known.
 LOOK_AHEAD = 60
 
 
@@ -49,14 +52,20 @@ def _only_class(target: np.ndarray, cases: np.ndarray) -> int | None:
 
 def of_a_number(dataset: Dataset) -> dict[str, str]:
     """Columns that are the target in other units."""
-    found = {}
-    for name, column, target in _columns(dataset):
-        if name in dataset.labels.inputs:
-            if _unexplained_variance(column, target) < 1e-6 and len(np.unique(column)) < len(column) / 3:
-                found[name] = "each of its values goes with one value of the target"
-        elif max(_correlation(column, target), _correlation(_ranks(column), _ranks(target))) > 0.9999:
-            found[name] = "it rises and falls exactly as the target does"
-    return found
+    return {
+        name: reason
+        for name, column, target in _columns(dataset)
+        if (reason := _same_number(column, target, name in dataset.labels.inputs))
+    }
+
+
+def _same_number(column: np.ndarray, target: np.ndarray, text: bool) -> str | None:
+    if text:
+        if _unexplained_variance(column, target) < 1e-6 and len(np.unique(column)) < len(column) / 3:
+            return "each of its values goes with one value of the target"
+    elif max(_correlation(column, target), _correlation(_ranks(column), _ranks(target))) > 0.9999:
+        return "it rises and falls exactly as the target does"
+    return None
 
 
 def of_the_future(dataset: Dataset) -> dict[str, str]:
@@ -64,7 +73,7 @@ def of_the_future(dataset: Dataset) -> dict[str, str]:
     rows = np.flatnonzero(dataset.parts == Part.TRAIN)[-SAMPLE_ROWS:]
     values, groups = dataset.values[rows], dataset.timeline()[2][rows]
     found = {}
-    for position, name in enumerate(dataset.schema.input_names[1:], 1):
+    for position, name in enumerate(dataset.schema.names_of("past"), 1):
         ahead = _best_match(values[:, position], values[:, 0], groups, range(1, LOOK_AHEAD + 1))
         # In a series that repeats, such as a sine, the past matches as well as the future does.
         behind = _best_match(values[:, position], values[:, 0], groups, range(-LOOK_AHEAD, 1))
@@ -73,6 +82,42 @@ def of_the_future(dataset: Dataset) -> dict[str, str]:
         elif _holds_next_value(values[:, position], values[:, 0], groups):
             found[name] = f"it all but fixes the next value of {dataset.schema.target.name!r}"
     return found
+
+
+def of_the_plan(dataset: Dataset) -> dict[str, str]:
+    """Columns known in advance that are the target: in other units, or some steps earlier or later.
+
+    Zeros are left out, as a closed shop sells nothing. So are flags, and last year's value, which is known.
+    """
+    rows, schema = np.flatnonzero(dataset.parts == Part.TRAIN)[-SAMPLE_ROWS:], dataset.schema
+    (calendar, _, groups), found = dataset.timeline(), {}
+    target, groups = np.where(dataset.targets[rows] == 0, np.nan, dataset.targets[rows]), groups[rows]
+    year = round(YEAR / calendar.seconds) or LOOK_AHEAD + 1
+    for described, column in zip(schema.inputs, dataset.values[rows].T, strict=True):
+        name, both = described.name, ~np.isnan(column + target)
+        if described.role != "known" or both.sum() < MIN_ROWS or len(np.unique(column[both])) < MIN_LEVELS:
+            continue
+        if reason := _same_number(column[both], target[both], name in dataset.labels.inputs):
+            found[name] = reason
+        elif lead := _shifted_copy(column, target, groups, range(-min(LOOK_AHEAD, year - 1), LOOK_AHEAD + 1)):
+            when = "later" if lead > 0 else "earlier"
+            found[name] = f"it holds {schema.target.name!r} of {abs(lead)} step(s) {when}"
+    return found
+
+
+def _shifted_copy(column: np.ndarray, target: np.ndarray, groups: np.ndarray, leads: range) -> int | None:
+    """The nearest lead at which the column changes exactly as the target does."""
+    groups = groups[-SHIFTED_ROWS:]
+    changes, moves = (
+        np.where(np.diff(groups, prepend=-1) == 0, np.diff(each, prepend=np.nan), np.nan)
+        for each in (column[-SHIFTED_ROWS:], target[-SHIFTED_ROWS:])
+    )
+    for lead in sorted(leads, key=abs):
+        shifted = np.where(np.roll(groups, -lead) == groups, np.roll(moves, -lead), np.nan)
+        shifted[slice(-lead, None) if lead > 0 else slice(0, -lead)] = np.nan
+        if _correlation(changes, shifted) > 0.9999:
+            return lead
+    return None
 
 
 def _holds_next_value(column: np.ndarray, target: np.ndarray, groups: np.ndarray) -> bool:

@@ -41,6 +41,8 @@ class Schema(Record):
     image_shape: list[int] = []  # Height, width and channels.
     pixel_range: tuple[int, int] = (0, 2**16 - 1)  # The values of a 16-bit image that become 0 and 255.
     calendar: Calendar | None = None
+    every: str | None = None  # The period that a log of events is summed into.
+    country: str | None = None  # Its public holidays are the last known columns.
     reading: dict[str, Any] = {}  # How the file was read, where that is not the default.
     feature_step: FeatureStep | None = None
 
@@ -64,6 +66,9 @@ class Schema(Record):
 
     def name_of(self, role: ColumnRole) -> str | None:
         return next((column.name for column in self.columns if column.role == role), None)
+
+    def names_of(self, role: ColumnRole) -> list[str]:
+        return [column.name for column in self.columns if column.role == role]
 
     def with_columns(self, **changes: dict[str, Any]) -> Self:
         """A copy with fields changed by column name, as in `with_columns(unit={"mass": "kg"})`."""

@@ -62,7 +62,23 @@ class SeriesSource(FileSource):
     kind: Literal["series"]
     time: Text = Field(description="The column of dates, times or step numbers.")
     features: list[Text] = Field([], description="Other columns of numbers whose past the model sees.")
-    group: Text | None = Field(None, description="The column that names each series in a file of many.")
+    group: Text | list[Text] | None = Field(
+        None, description="The column, or columns, that name each series in a file of many."
+    )
+    known: list[Text] = Field(
+        [],
+        description="Columns of numbers or text [known in advance](series.md#columns-known-in-advance).",
+    )
+    country: str | None = Field(
+        None, description="A code such as `US` or `DE-BY`, whose public holidays become known columns."
+    )
+    every: Literal["hour", "day", "week", "month"] | None = Field(
+        None, description="Sum a log of events into these periods. A period without any is 0."
+    )
+
+    @property
+    def key_columns(self) -> list[str]:
+        return [self.group] if isinstance(self.group, str) else self.group or []
 
 
 class MnistSource(Section):

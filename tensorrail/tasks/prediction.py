@@ -32,6 +32,7 @@ class Query:
     hint: Reading
     steps: int | None
     force: bool
+    future: Path | pd.DataFrame | None = None  # A series' known columns, for the steps to come.
 
     @property
     def name(self) -> str:
@@ -82,11 +83,9 @@ def predict(
     force: bool,
     changes: dict[str, Any],
 ) -> pd.DataFrame:
-    if not isinstance(data, str | Path | pd.DataFrame):
-        raise UserError(f"the data should be a DataFrame or a path, found {type(data).__name__}")
-    data = data if isinstance(data, pd.DataFrame) else Path(data).expanduser()
-    if isinstance(data, Path) and not data.exists():
-        raise UserError(f"{data} does not exist")
+    data, future = _located(data), changes.pop("future", None)
+    if future is not None and not predictor.schema.calendar:
+        raise UserError("--future is for a series; this model predicts one value for each case")
     if steps is not None and not predictor.schema.calendar:
         raise UserError("--steps is for a series; this model predicts one value for each case")
     if steps is not None and not 0 < steps <= MAX_STEPS:
@@ -97,5 +96,17 @@ def predict(
     except ValidationError as failure:
         error = failure.errors()[0]
         raise UserError(": ".join([*map(str, error["loc"]), explain(error)])) from None
-    query = Query(data, reading, Reading(**trained), steps, force)
+    query = Query(
+        data, reading, Reading(**trained), steps, force, None if future is None else _located(future)
+    )
     return Prediction.of(predictor.schema.task)(predictor).answers(query)
+
+
+def _located(data: object) -> Path | pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    if not isinstance(data, str | Path):
+        raise UserError(f"the data should be a DataFrame or a path, found {type(data).__name__}")
+    if not (path := Path(data).expanduser()).exists():
+        raise UserError(f"{path} does not exist")
+    return path

@@ -6,9 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from tensorrail.cli.inspection.options import reading_from
+from tensorrail.cli.adding.series import series_block
+from tensorrail.cli.inspection.options import named_columns, reading_from
 from tensorrail.cli.inspection.survey import Survey, survey
 from tensorrail.data.calendars.inference import infer_calendar
+from tensorrail.data.reading.series import series_numbers
 from tensorrail.data.reading.table import find_column, header
 from tensorrail.data.sources.identity import find_entity, find_key
 from tensorrail.data.sources.images import find_images
@@ -17,6 +19,7 @@ from tensorrail.data.sources.targets import infer_task
 from tensorrail.errors import UserError
 
 TARGET_NAMES = ("target", "label", "class", "y")
+SERIES_OPTIONS = ("known", "country", "every")
 MAX_SIDE, IMAGES_SAMPLED = 64, 200
 
 
@@ -35,38 +38,39 @@ def choose_source(path: Path, arguments: Namespace) -> dict[str, Any]:
 def _file(path: Path, arguments: Namespace) -> dict[str, Any]:
     reading = reading_from(arguments)
     names = header(path, reading)
-    groups = _columns(arguments.group, names)
-    as_table = arguments.task in ("regression", "classification") or arguments.id or len(groups) > 1
+    groups = named_columns(arguments.group, names)
+    as_table = arguments.task in ("regression", "classification") or arguments.id
     time, group = (None, None) if as_table else (arguments.time, arguments.group)
-    found = survey(path, reading, time, arguments.target, group)
+    found = survey(path, reading, time, arguments.target, group, arguments.every)
     frame, series = found.table.frame, not as_table and _is_series(found, arguments)
     target = found.target or _choose_target(found, series)
     if series:
-        block: dict[str, Any] = {"kind": "series", "path": str(path), "time": found.time, "target": target}
-        block |= {"group": found.group} if found.group else {}
+        features, known = (named_columns(option, names) for option in (arguments.features, arguments.known))
+        block = {"kind": "series", "path": str(path)} | series_block(
+            found, target, features, known, arguments
+        )
+    elif option := next((name for name in SERIES_OPTIONS if getattr(arguments, name)), None):
+        raise UserError(f"--{option} is for a series, and the other options make this a table; leave it out")
     else:
         block = {"kind": "table", "path": str(path), "target": target}
         block["task"] = arguments.task or infer_task(frame[target])
         if time := arguments.time or _ordered_by(frame):
             print(f"The rows are in the order of {time!r}, so the latest are held out for test.")
             block["time"] = time
-        free = [name for name in names if name not in (target, time, *_columns(arguments.features, names))]
+        free = [
+            name for name in names if name not in (target, time, *named_columns(arguments.features, names))
+        ]
         key = find_column(arguments.id, names) if arguments.id else find_key(frame[free])
         entity = groups if len(groups) > 1 else groups[0] if groups else find_entity(frame, free)
         block |= {name: value for name, value in {"id": key, "group": entity}.items() if value}
     if arguments.features:
-        block["features"] = _columns(arguments.features, names)
+        block["features"] = named_columns(arguments.features, names)
     return block | reading.model_dump(exclude_unset=True)
 
 
-def _columns(option: str | None, names: list[str]) -> list[str]:
-    """An option's columns, with commas between them. One column may have a comma in its name."""
-    wanted = [] if not option else [option] if option in names else option.split(",")
-    return [find_column(name, names) for name in wanted]
-
-
 def _is_series(found: Survey, arguments: Namespace) -> bool:
-    asked = arguments.task == "forecasting" or (not arguments.task and arguments.time)
+    implied = arguments.time or any(getattr(arguments, name) for name in SERIES_OPTIONS)
+    asked = arguments.task == "forecasting" or (not arguments.task and implied)
     if (asked or arguments.horizon) and not found.time:
         raise UserError(
             f"name the time column with --time; the columns are {_listed(found.table.frame.columns)}"
@@ -78,8 +82,8 @@ def _is_series(found: Survey, arguments: Namespace) -> bool:
         return False
     # Customers with the moments they signed up are not a series, though no two moments are the same.
     times = frame[found.time].to_numpy()
-    calendar = infer_calendar(times, pd.factorize(frame[found.group])[0] if found.group else None)
-    steady = calendar.regular and (arguments.group or (calendar.gaps(times) > 0).mean() < 0.5)
+    calendar = infer_calendar(times, series_numbers(frame, found.keys))
+    steady = calendar.regular and (arguments.group or (calendar.gaps(calendar.read(times)) > 0).mean() < 0.5)
     return bool(frame.shape[1] <= 3 or steady)
 
 
@@ -98,7 +102,7 @@ def _choose_target(found: Survey, series: bool) -> str:
     names = [
         name
         for name in frame.columns
-        if frame[name].dtype.kind in kinds and name not in (found.time, found.group)
+        if frame[name].dtype.kind in kinds and name not in (found.time, *found.keys)
     ]
     plain = names if series else [name for name in names if name.casefold() in TARGET_NAMES]
     if len(plain) != 1:

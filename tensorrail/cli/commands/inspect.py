@@ -20,7 +20,14 @@ def run(arguments: argparse.Namespace) -> None:
     from tensorrail.cli.inspection.survey import survey
     from tensorrail.data.reading.writing import write_csv
 
-    found = survey(arguments.file, reading_from(arguments), arguments.time, arguments.target, arguments.group)
+    found = survey(
+        arguments.file,
+        reading_from(arguments),
+        arguments.time,
+        arguments.target,
+        arguments.group,
+        arguments.every,
+    )
     # A CSV must be UTF-8 in any locale; a summary may lose a character that the terminal lacks.
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8" if arguments.csv else None, errors="backslashreplace")

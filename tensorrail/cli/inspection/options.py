@@ -1,10 +1,19 @@
 """The options that say how a file is read, shared by `inspect` and `add`."""
 
 import argparse
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tensorrail.settings.reading import Reading
+
+
+class _Joined(argparse.Action):
+    """A repeated option is the same as one with commas."""
+
+    def __call__(
+        self, parser: Any, namespace: argparse.Namespace, value: Any, option: str | None = None
+    ) -> None:
+        setattr(namespace, self.dest, ",".join(filter(None, [getattr(namespace, self.dest), value])))
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -13,9 +22,19 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--time", metavar="COLUMN", help="the column that orders a series")
     parser.add_argument(
         "--group",
-        metavar="COLUMN",
+        action=_Joined,
+        metavar="COLUMN,…",
         help="what tells many series apart; or a table's entity, such as a patient",
     )
+    parser.add_argument(
+        "--every",
+        choices=["hour", "day", "week", "month", "none"],
+        help="sum a log of events into these periods; none takes its rows as they are",
+    )
+    parser.add_argument(
+        "--known", action=_Joined, metavar="COLUMN,…", help="a series' columns that are known in advance"
+    )
+    parser.add_argument("--country", metavar="CODE", help="give a series the public holidays of US, DE-BY, …")
     parser.add_argument("--id", metavar="COLUMN", help="the column that names a row of a table")
     add_reading_options(parser)
 
@@ -58,6 +77,14 @@ def reading_from(arguments: argparse.Namespace) -> "Reading":
 
     given = {key: getattr(arguments, key) for key in Reading.model_fields}
     return Reading(**{key: value for key, value in given.items() if value is not None})
+
+
+def named_columns(option: str | None, names: list[str]) -> list[str]:
+    """An option's columns, with commas between them. One column may have a comma in its name."""
+    from tensorrail.data.reading.table import find_column
+
+    wanted = [] if not option else [option] if option in names else option.split(",")
+    return [find_column(name, names) for name in wanted]
 
 
 def _line(text: str) -> int:

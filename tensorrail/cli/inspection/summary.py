@@ -8,6 +8,7 @@ from tensorrail.cli.inspection.survey import Survey
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.reading.cells import counted, quoted
 from tensorrail.data.reading.guess import time_candidates
+from tensorrail.data.reading.series import series_numbers
 from tensorrail.data.reading.writing import spell
 
 COLUMNS_SHOWN = 60
@@ -19,7 +20,7 @@ def summarize(found: Survey) -> str:
     size = f"{counted(len(frame), 'row')} and {counted(frame.shape[1], 'column')}"
     lines = [f"A {'series' if found.time else 'table'} of {size}.", "", *_columns(found), ""]
     if found.time:
-        lines += [*_times(frame, found.time, found.group), ""]
+        lines += [*_times(frame, found.time, found.keys), ""]
     elif dated := [name for name in time_candidates(found.table) if name != found.target]:
         lines += [
             f"{dated[0]!r} holds dates, but the rows do not form a series. `time` reads them as one.",
@@ -33,7 +34,7 @@ def summarize(found: Survey) -> str:
 
 def _columns(found: Survey) -> list[str]:
     frame = found.table.frame
-    parts = {found.time: "time", found.target: "target", found.group: "group"}
+    parts = {found.time: "time", found.target: "target"} | dict.fromkeys(found.keys, "group")
     names = [name for at, name in enumerate(frame.columns) if at < COLUMNS_SHOWN or name in parts]
     rows = [["Column", "Type", "Use", "Missing", "Values"]]
     for name in names:
@@ -61,19 +62,19 @@ def _values(column: pd.Series) -> str:
     return commonest + f" and {len(counts) - 3:,} more" * (len(counts) > 3)
 
 
-def _times(frame: pd.DataFrame, time: str, group: str | None) -> list[str]:
-    frame = frame.drop_duplicates([group, time] if group else [time])
+def _times(frame: pd.DataFrame, time: str, keys: list[str]) -> list[str]:
+    frame = frame.drop_duplicates([*keys, time])
     times = frame[time].to_numpy()
-    groups = pd.factorize(frame[group])[0] if group else np.zeros(len(frame), int)
+    groups = series_numbers(frame, keys)
     lines = [f"Span:       {_values(frame[time])}"]
-    if group:
+    if keys:
         sizes = np.bincount(groups)
         lines.append(f"Series:     {len(sizes):,}, of {sizes.min():,} to {sizes.max():,} rows")
     within = groups[1:] == groups[:-1]
     if not within.any():
         return lines
-    calendar = infer_calendar(times, groups if group else None)
-    gaps = calendar.gaps(times) * within
+    calendar = infer_calendar(times, groups)
+    gaps = calendar.gaps(calendar.read(times)) * within
     lines.append(f"Frequency:  {calendar.description}")
     if not gaps.any():
         return [*lines, "Gaps:       none"]

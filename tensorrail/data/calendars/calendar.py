@@ -4,37 +4,50 @@ Dates are float seconds since 1970 here, so that dated and numbered series share
 `tensorrail.data.calendars.inference` works a calendar out from the times.
 """
 
-from typing import Literal
+from datetime import timedelta, timezone
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel
 
+from tensorrail.data.calendars.months import ALL_MONTHS, MONTH_DAYS, FiscalYear, day_in_month
+from tensorrail.data.calendars.weeks import mondays, year_weeks
+
 MINUTE, HOUR, DAY, WEEK, YEAR = 60, 3600, 86_400, 604_800, 31_556_952
-MONTH_DAYS = {
-    "end": "ends",
-    "last_weekday": "last weekdays",
-    "first_weekday": "first weekdays",
-}
 
 
 class Calendar(BaseModel, frozen=True, defer_build=True):
     unit: Literal["number", "second", "month"]
     step: float
     regular: bool = True  # Every time is a whole number of steps from the others.
-    month_day: int | str = 1  # A day of the month, or a key of MONTH_DAYS.
+    month_day: int | str = 1  # As `day_in_month` takes it.
+    second_day: int | str | None = None  # Of a series with two rows a month.
+    fiscal: FiscalYear | None = None
     closed: list[int] = []  # The steps of a week, counted from Thursday, that the series skips.
     holidays: list[int] = []  # Values of `day_keys` that it skips.
     keeps_gaps: bool = True  # A missing step keeps its place. Otherwise each row is simply the next step.
+    numbered_weeks: bool = False  # The file writes a week as 202352.
+    # The file gives local midnights on another clock, such as UTC. These seconds later, winter's is midnight.
+    to_midnight: int | None = None
+    offsets: tuple[int, int] | None = None  # From UTC in seconds: of the times, and to show them at.
+
+    @property
+    def seconds(self) -> float:
+        """The mean length of a step."""
+        return {"number": np.inf, "second": self.step, "month": self.step * YEAR / 12}[self.unit]
 
     @property
     def description(self) -> str:
         if self.unit == "number":
             return f"steps of {self.step:g}"
+        if self.fiscal:
+            return f"{len(self.fiscal.weeks)} fiscal periods a year"
+        if self.second_day:
+            return "twice a month"
         if self.unit == "month":
             period = {1: "month", 3: "quarter", 12: "year"}.get(int(self.step), f"{self.step:g}-month")
-            return (
-                f"{period} {MONTH_DAYS[self.month_day]}" if isinstance(self.month_day, str) else f"{period}ly"
-            )
+            day = MONTH_DAYS.get(str(self.month_day))
+            return f"{period} {day}" if day else f"{period}ly"
         if self.closed and self.step == DAY:
             return "trading days"
         names: dict[float, str] = {MINUTE: "every minute", HOUR: "hourly", DAY: "daily", WEEK: "weekly"}
@@ -48,8 +61,7 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
     @property
     def periods(self) -> list[int]:
         """The lengths in seconds of the cycles that are longer than a step, shortest first."""
-        seconds = {"number": np.inf, "second": self.step, "month": self.step * YEAR / 12}[self.unit]
-        return [period for period in (DAY, WEEK, YEAR) if period >= 2 * seconds]
+        return [period for period in (DAY, WEEK, YEAR) if period >= 2 * self.seconds]
 
     @property
     def seasons(self) -> list[int]:
@@ -61,10 +73,26 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
         steps = {DAY: week / days, WEEK: week, YEAR: week * YEAR / WEEK - len(self.holidays)}
         return [round(steps[period]) for period in self.periods]
 
+    def read(self, times: np.ndarray) -> np.ndarray:
+        """A file's times, dates or numbers, as this calendar counts them."""
+        if self.numbered_weeks:
+            if times.dtype.kind == "M" and (times == times.astype("M8[M]")).all():
+                # A short file with weeks 1 to 12 alone was read as months.
+                years, months = np.divmod(times.astype("M8[M]").astype(int), 12)
+                times = 100 * (years + 1970) + months + 1
+            times = times if times.dtype.kind == "M" else mondays(times)
+        times = as_numbers(times).astype(float, copy=False)
+        if self.to_midnight is None:
+            return times
+        midnights = np.rint((times + self.to_midnight) / DAY) * DAY
+        return np.where(np.abs(times + self.to_midnight - midnights) <= HOUR, midnights, times)
+
     def gaps(self, times: np.ndarray) -> np.ndarray:
         """How many steps are missing after each of one series' times but the last."""
         times = as_numbers(times)
-        if self.unit == "month":
+        if (listed := self._listed()) is not None:
+            steps = np.diff(nearest(listed, times))
+        elif self.unit == "month":
             steps = np.diff(as_dates(times).astype("M8[M]").astype(int)) / self.step
         elif self.closed:
             slots = self._open_slots()
@@ -79,6 +107,8 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
             slots, slot = self._open_slots(), times % WEEK // self.step
             weeks, later = np.divmod(np.searchsorted(slots, slot, side="right") - 1 + steps, len(slots))
             return times + weeks * WEEK + (slots[later] - slot) * self.step
+        if (listed := self._listed()) is not None:
+            return listed[nearest(listed, times) + steps] + times % DAY
         if self.unit != "month":
             return times + steps * self.step
         months = as_dates(times).astype("M8[M]") + np.asarray(steps * self.step).astype("m8[M]")
@@ -90,9 +120,36 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
             return self.shift(times[:, None], np.arange(1, steps + 1))
         return np.stack([times := self._next_open(times) for _ in range(steps)], axis=1)
 
-    def show(self, times: np.ndarray) -> np.ndarray:
-        """Times as users see them: dates, or step numbers without rounding noise."""
-        return np.round(times, 9) if self.unit == "number" else as_dates(times)
+    def show(self, times: np.ndarray) -> Any:
+        """Times as the file had them: dates, a pandas index of them at an offset, or numbers."""
+        if self.unit == "number":
+            return np.round(times, 9)
+        if self.numbered_weeks:
+            return year_weeks(as_dates(times))
+        if self.offsets is None:
+            return as_dates(times)
+        import pandas as pd
+
+        utc = pd.DatetimeIndex(as_dates(np.ravel(times) - self.offsets[0]), tz="UTC")
+        return utc.tz_convert(timezone(timedelta(seconds=self.offsets[1])))
+
+    def spell(self, times: np.ndarray) -> list[str]:
+        """For messages."""
+        shown = self.show(times)
+        if self.unit == "number" or self.numbered_weeks:
+            return [f"{time:.12g}" for time in shown]
+        if self.offsets:
+            return [time.isoformat() for time in shown]
+        return np.datetime_as_string(shown, "s" if (times % DAY).any() else "D").tolist()
+
+    def _listed(self) -> np.ndarray | None:
+        """Every date of a calendar whose steps are neither equal nor months."""
+        if self.fiscal:
+            return as_numbers(self.fiscal.days())
+        if self.second_day is None:
+            return None
+        days = [day_in_month(ALL_MONTHS, day) for day in (self.month_day, self.second_day)]
+        return as_numbers(np.column_stack(days).ravel())
 
     def _next_open(self, times: np.ndarray) -> np.ndarray:
         later = self.shift(times, 1)
@@ -113,16 +170,9 @@ def as_dates(seconds: np.ndarray) -> np.ndarray:
     return np.rint(seconds * 1e6).astype(np.int64).astype("M8[us]")
 
 
-def day_in_month(months: np.ndarray, day: int | str) -> np.ndarray:
-    first, last = (
-        months.astype("M8[D]"),
-        (months + np.timedelta64(1, "M")).astype("M8[D]") - np.timedelta64(1, "D"),
-    )
-    if isinstance(day, int):
-        return np.minimum(first + np.timedelta64(day - 1, "D"), last)
-    if day == "first_weekday":
-        return np.busday_offset(first, 0, roll="forward")
-    return last if day == "end" else np.busday_offset(last, 0, roll="backward")
+def nearest(ordered: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """For each time, the position of the closest of `ordered`."""
+    return np.searchsorted((ordered[1:] + ordered[:-1]) / 2, times)
 
 
 def day_keys(times: np.ndarray) -> np.ndarray:

@@ -1,29 +1,44 @@
 """Work out a series' calendar from its times."""
 
+from typing import Any
+
 import numpy as np
 
 from tensorrail.data.calendars.calendar import (
     DAY,
+    HOUR,
     MINUTE,
-    MONTH_DAYS,
     WEEK,
     YEAR,
     Calendar,
     as_dates,
     as_numbers,
-    day_in_month,
     day_keys,
 )
+from tensorrail.data.calendars.months import fiscal_year, half_month_days, usual_day
+from tensorrail.data.calendars.weeks import are_year_weeks
 
 LATEST_ROWS = 200_000  # Enough to show a rhythm: twenty weeks of minutes.
 RECENT_WEEKS = 12
 HOLIDAY_YEARS = 8  # Exchanges change their holidays, so only recent years count.
+# The hours from UTC, in winter, of the zones that change their clocks.
+CHANGING_ZONES = (-9, -8, -7, -6, -5, -4, -3, -1, 0, 1, 2, 10, 12)
 
 
 def infer_calendar(times: np.ndarray, groups: np.ndarray | None = None) -> Calendar:
     """The calendar of datetime64 or numeric times that are sorted within each group."""
-    dated, times = times.dtype.kind == "M", as_numbers(times[-LATEST_ROWS:])
+    dated, times = times.dtype.kind == "M", times[-LATEST_ROWS:]
     groups = np.zeros(len(times), int) if groups is None else groups[-LATEST_ROWS:]
+    form: dict[str, Any] = {}
+    if dated:
+        form["to_midnight"] = _to_midnight(as_numbers(times))
+    elif are_year_weeks(times):
+        dated = form["numbered_weeks"] = True
+    times = Calendar(unit="second", step=DAY, **form).read(times)
+    return _rhythm(times, groups, dated).model_copy(update=form)
+
+
+def _rhythm(times: np.ndarray, groups: np.ndarray, dated: bool) -> Calendar:
     within = groups[1:] == groups[:-1]
     spacings = np.diff(times)[within]
     spacings = spacings[spacings > 0]
@@ -31,12 +46,9 @@ def infer_calendar(times: np.ndarray, groups: np.ndarray | None = None) -> Calen
         return Calendar(unit="second", step=DAY) if dated else Calendar(unit="number", step=1)
     step = float(np.quantile(spacings, 0.4, method="lower"))  # Gaps only lengthen a spacing.
     step = round(step, 5) or step if dated else float(f"{step:.9g}")
-    if dated and step >= 26 * DAY and (len(spacings) < 4 or np.ptp(spacings) > 0):  # Not every 28 days.
-        months = np.diff(as_dates(times).astype("M8[M]").astype(int))[within]
-        if months.min() > 0:
-            month_step = int(np.quantile(months, 0.4, method="lower"))
-            regular = not (months % month_step).any()
-            return Calendar(unit="month", step=month_step, regular=regular, month_day=_month_day(times))
+    uneven = len(spacings) < 4 or np.ptp(spacings) > 0  # Every 28 days is not monthly.
+    if dated and step >= 12 * DAY and uneven and (monthly := _by_months(times, within, step)):
+        return monthly
     steps = spacings / step
     regular = bool(np.abs(steps - np.maximum(np.rint(steps), 1)).max() < 0.05)
     if not dated:
@@ -46,12 +58,40 @@ def infer_calendar(times: np.ndarray, groups: np.ndarray | None = None) -> Calen
     return Calendar(unit="second", step=step, regular=regular, closed=closed, holidays=holidays)
 
 
-def _month_day(times: np.ndarray) -> int | str:
+def _by_months(times: np.ndarray, within: np.ndarray, step: float) -> Calendar | None:
     days = as_dates(times).astype("M8[D]")
-    months = days.astype("M8[M]")
-    usual = int(np.bincount((days - months).astype(int)).argmax()) + 1
-    choices: list[int | str] = [*MONTH_DAYS, usual]
-    return max(choices, key=lambda day: ((day_in_month(months, day) == days).sum(), day in ("end", 1)))
+    if step < 18 * DAY and (pair := half_month_days(np.unique(days))):
+        return Calendar(unit="month", step=0.5, month_day=pair[0], second_day=pair[1])
+    if step < 26 * DAY:
+        return None
+    if step < 100 * DAY and (fiscal := fiscal_year(np.unique(days))):
+        return Calendar(unit="month", step=12 / len(fiscal.weeks), fiscal=fiscal)
+    months = np.diff(days.astype("M8[M]").astype(int))[within]
+    if months.min() <= 0:
+        return None
+    step = int(np.quantile(months, 0.4, method="lower"))
+    return Calendar(unit="month", step=step, regular=not (months % step).any(), month_day=usual_day(days))
+
+
+def _to_midnight(times: np.ndarray) -> int | None:
+    """Local midnights in UTC have one time of day in winter, and the hour before it in summer."""
+    if len(np.unique(times[-100:] % DAY)) > 2:
+        return None
+    times = np.unique(times)
+    clocks = times % DAY
+    changes = np.count_nonzero(np.diff(clocks))
+    if not 0 < changes <= 2 * np.ptp(times) / YEAR + 2 or np.diff(times).min() < 23 * HOUR:
+        return None
+    for zone in CHANGING_ZONES:
+        if set(np.unique((clocks + zone * HOUR) % DAY)) == {0, 23 * HOUR}:
+            # A market's close at 22:00 is no midnight: as one, it would fall on Saturdays.
+            before, after = (_weekend_days(times + hours * HOUR) for hours in (0, zone + 1))
+            return None if after and not before else zone * HOUR
+    return None
+
+
+def _weekend_days(times: np.ndarray) -> int:
+    return int(np.isin(times % WEEK // DAY, (2, 3)).sum())
 
 
 def _closed_slots(times: np.ndarray, groups: np.ndarray, step: float) -> list[int]:

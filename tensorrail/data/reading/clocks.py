@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,23 @@ ZONES |= {"EET": 2, "EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT":
 ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 HALF_DAY = re.compile(r"([ap])\.?m\.?(?![a-z])|([上下])午", re.IGNORECASE)
 REST = np.timedelta64(12, "h")
+
+
+class Zone(NamedTuple):
+    """What was done about a column's offsets."""
+
+    note: str | None = None
+    unit: str = ""  # The offset that all times are on, then the latest that was written: UTC+01:00 UTC+02:00.
+
+
+def one_zone(name: str) -> Zone:
+    return Zone(f"Times are kept at their offset, {name}.", f"{name} {name}")
+
+
+def zone_offsets(unit: str | None) -> tuple[int, int] | None:
+    """A `Zone.unit` as seconds."""
+    offsets = [_offset(name) or 0 for name in (unit or "").split() if name.startswith("UTC")]
+    return (offsets[0], offsets[1]) if offsets else None
 
 
 def parse_clocks(clock: pa.Array, fraction: pa.Array, zone: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -42,25 +60,26 @@ def clocks_from_digits(digits: np.ndarray) -> np.ndarray:
     return np.where(real, 3600 * hour + 60 * minute + second, np.nan).astype("m8[s]")
 
 
-def local_times(times: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, str | None]:
-    """Naive times from local ones and their offsets, with a note on how.
+def local_times(times: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, Zone]:
+    """Naive times from local ones and their offsets.
 
     The local clock is kept if it changes only while the series rests, as daily and market data do.
     Otherwise an hour would repeat or go missing, so every time is put on the winter clock.
     """
     known = ~np.isnat(times) & ~np.isnat(offsets)
     if not known.any():
-        return times, None
+        return times, Zone()
     local, shifts = times[known], offsets[known]
     winter = shifts.min()
     if winter == shifts.max():
-        return times, f"Times are kept at their offset, {_utc(winter)}."
+        return times, one_zone(_utc(winter))
     order = np.argsort(local - shifts, kind="stable")
     pauses = np.diff((local - shifts)[order])[np.diff(shifts[order]).astype(bool)]
     if pauses.min() >= REST or (local == local.astype("M8[D]")).all():
-        return times, "Times are kept as the local clock showed them, without their offsets."
+        return times, Zone("Times are kept as the local clock showed them, without their offsets.")
     moved = np.where(known, times - offsets + winter, times)
-    return moved, f"The offset changes while the series runs, so all times are given at {_utc(winter)}."
+    note = f"The offset changes while the series runs, so all times are given at {_utc(winter)}."
+    return moved, Zone(note, f"{_utc(winter)} {_utc(shifts[order[-1]])}")
 
 
 def _each_once(cells: pa.Array, parse: Callable[[str], int | None]) -> np.ndarray:

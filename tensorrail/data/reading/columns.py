@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tensorrail.data.reading.cells import Cells, ColumnCells, counted, matches, quoted, sample
-from tensorrail.data.reading.clocks import local_times, time_of_day
+from tensorrail.data.reading.clocks import Zone, local_times, one_zone, time_of_day
 from tensorrail.data.reading.conventions import Conventions
 from tensorrail.data.reading.counters import as_times
 from tensorrail.data.reading.dates import CLOCK, DOTTED_MONTH, FIRST_SHORT_YEAR
@@ -90,8 +90,8 @@ class Converter:
         if not column.cells.type.tz:
             return utc
         local = pc.local_timestamp(column.cells).to_numpy(zero_copy_only=False)
-        times, note = local_times(local, local - utc)
-        self._note(column.name, note)
+        times, zone = local_times(local, local - utc)
+        self._keep(column.name, zone)
         return times
 
     def _values(self, column: ColumnCells, role: Role, points: bool) -> np.ndarray | None:
@@ -151,17 +151,17 @@ class Converter:
     def _times(self, column: ColumnCells, free: bool) -> np.ndarray | None:
         cells, offset = without_offset(column.cells)
         if (times := iso_times(cells)) is not None:
-            self._note(column.name, offset and f"Times are kept at their offset, {offset}.")
+            self._keep(column.name, one_zone(offset) if offset else Zone())
             return times
         stamps = parse_stamps(column.cells)
-        times, note = stamps.times(self.conventions.order(column, stamps))
+        times, zone = stamps.times(self.conventions.order(column, stamps))
         wrong = np.isnat(times) & np.asarray(column.cells.is_valid())
         if free and wrong.sum() >= (~np.isnat(times)).sum():
             return None
         if wrong.any():
             advice = "check `date_order`, " * bool(self.reading.date_order) + (MEND_OR_TEXT if free else MEND)
             raise column.refusal(wrong, "is not a date like the rest", advice)
-        self._note(column.name, note)
+        self._keep(column.name, zone)
         if stamps.short_years:
             self._note(
                 column.name, f"Two-digit years are taken as {FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}."
@@ -183,6 +183,10 @@ class Converter:
     def _missing_numbers(self) -> np.ndarray:
         """So that -999 in `missing` also finds -999.0."""
         return parse_numbers(pa.array(self.reading.missing, pa.string()), "point")[0]
+
+    def _keep(self, name: str, zone: Zone) -> None:
+        self._note(name, zone.note)
+        self.units[name] = zone.unit
 
     def _note(self, name: str, *notes: str | None) -> None:
         self.notes += [f"Column {name!r}: {note[0].lower()}{note[1:]}" for note in notes if note]

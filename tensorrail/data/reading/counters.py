@@ -12,6 +12,7 @@ DATE_NAME = re.compile(
     r"date|datum|data|fecha|stamp|month|week|period|日期|时间|日付|날짜|дата", re.IGNORECASE
 )
 STEP_NAME = re.compile(r"step|index|sample|tick|iter|frame|^[tixn]$|^id$", re.IGNORECASE)
+WEEKLY_NAME = re.compile(r"week|wk|kw|woche|semaine|semana", re.IGNORECASE)
 COMPACT = {4: "years", 6: "YYYYMM", 8: "YYYYMMDD", 10: "YYYYMMDDhh", 12: "YYYYMMDDhhmm", 14: "YYYYMMDDhhmmss"}
 EPOCH_UNITS = {"seconds": 1, "milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 EARLIEST_EPOCH, LATEST_EPOCH = 1e8, 4.2e9  # 1973 and 2103
@@ -36,7 +37,7 @@ def _compact(name: str, values: np.ndarray) -> tuple[np.ndarray, str] | None:
     digits = len(f"{np.median(values):.0f}")
     if digits not in COMPACT or (values % 1).any() or np.abs(values).max() > 1e14:
         return None
-    if digits < 8 and STEP_NAME.search(name):
+    if (digits < 8 and STEP_NAME.search(name)) or (digits == 6 and WEEKLY_NAME.search(name)):
         return None
     padded = values.astype(np.int64) * 10 ** (14 - digits) + {4: 101_000_000, 6: 1_000_000}.get(digits, 0)
     years = padded // 10**10

@@ -1,13 +1,18 @@
 """Tell which columns of a table make it a series."""
 
+from collections.abc import Sequence
+from itertools import combinations
+
 import pandas as pd
 
-from tensorrail.data.reading.counters import as_times
+from tensorrail.data.calendars.weeks import are_year_weeks
+from tensorrail.data.reading.counters import WEEKLY_NAME, as_times
 from tensorrail.data.reading.kinds import TIME_NAME
 from tensorrail.data.reading.table import Table
 from tensorrail.errors import UserError
 
 REPEATS_ALLOWED = 0.05  # The share of rows that may repeat a time, as a few do in real exports.
+KEYS_PAIRED = 6
 
 
 def time_candidates(table: Table) -> list[str]:
@@ -22,25 +27,35 @@ def time_candidates(table: Table) -> list[str]:
     return [str(name) for name in [*written, *numbered]]
 
 
-def is_series(frame: pd.DataFrame, time: str, group: str | None) -> bool:
+def is_series(frame: pd.DataFrame, time: str, keys: Sequence[str]) -> bool:
     """Whether nearly every row has a time of its own, as the dates in a table of customers do not."""
-    known = frame[[group, time] if group else [time]].dropna()
+    known = frame[[*keys, time]].dropna()
     return len(known) > len(frame) / 2 and known.duplicated().sum() <= max(1, REPEATS_ALLOWED * len(known))
 
 
-def group_candidates(frame: pd.DataFrame, time: str) -> list[str]:
-    """The text columns that split repeated times into series, the one with the fewest series first."""
+def find_keys(frame: pd.DataFrame, time: str) -> list[str]:
+    """The text column, or else the two, that split repeated times into the fewest series."""
     counts = {str(name): frame[name].nunique() for name in frame if frame[name].dtype == "str"}
     few = [name for name in sorted(counts, key=counts.__getitem__) if 1 < counts[name] <= len(frame) / 3]
-    return [name for name in few if is_series(frame, time, name)]
+    choices = [*combinations(few, 1), *combinations(few[:KEYS_PAIRED], 2)]
+    return next((list(keys) for keys in choices if _splits(frame, time, keys)), [])
+
+
+def _splits(frame: pd.DataFrame, time: str, keys: Sequence[str]) -> bool:
+    """Two columns of any table part most of its rows, so a pair must also fill a grid of series and times."""
+    if not is_series(frame, time, keys):
+        return False
+    return len(keys) == 1 or len(frame) > 0.5 * frame.groupby(list(keys)).ngroups * frame[time].nunique()
 
 
 def _are_dates(column: pd.Series, first: bool) -> bool:
     """A price of 1999 is no year, so the name must speak of time, or the file have no names."""
     name = str(column.name)
+    if WEEKLY_NAME.search(name) and are_year_weeks(column.to_numpy()):
+        return True
     if not (TIME_NAME.search(name) or (first and name in ("0", "Unnamed: 0"))):
         return False
     try:
-        return as_times(name, column.to_numpy()) is not None
+        return as_times(name, column.to_numpy()) is not None or are_year_weeks(column.to_numpy())
     except UserError:
         return False

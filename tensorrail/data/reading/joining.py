@@ -1,12 +1,14 @@
-"""Complete a time that is spread over columns: a date and a clock, or a year, month, day and hour."""
+"""Complete a time that is spread over columns: a date and a clock, or a year, month, week, day and hour."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tensorrail.data.calendars.weeks import mondays
 from tensorrail.data.reading.cells import Cells, ColumnCells, matches
 from tensorrail.data.reading.clocks import clocks_from_digits, time_of_day
 from tensorrail.data.reading.columns import Converter, Role
@@ -17,6 +19,7 @@ from tensorrail.settings.reading import Reading
 
 CLOCK_NAME = r"\W*(time|time.of.day|hour|hr|zeit|uhrzeit|stunde|heure|hora|ora|时间|時刻|время)(\W.*)?"
 DATE_NAME = r"\W*(date|datum|日期)\W*"
+WEEK_NAME = r"(iso|calendar)?.?(week|wk)(.?(no|number|of.?year))?|kw|woche|semaine|semana"
 CLOCK_CELL = r"\s*\d\d?(:\d\d|\.\d\d\.\d\d)\b.*"
 # The name of each part of a date, the length of one, and how many there can be.
 PARTS: list[tuple[str, np.timedelta64, int]] = [
@@ -28,7 +31,9 @@ PARTS: list[tuple[str, np.timedelta64, int]] = [
 
 def time_parts(cells: Cells) -> dict[int, Role]:
     """The columns that `join_time` may want."""
-    named = _named(cells, "|".join([CLOCK_NAME, DATE_NAME, *(pattern for pattern, _, _ in PARTS)]), "")
+    named = _named(
+        cells, "|".join([CLOCK_NAME, DATE_NAME, WEEK_NAME, *(pattern for pattern, _, _ in PARTS)]), ""
+    )
     return {
         at: "verbatim"
         for at, name in enumerate(cells.names)
@@ -36,15 +41,19 @@ def time_parts(cells: Cells) -> dict[int, Role]:
     }
 
 
-def join_time(table: Table, cells: Cells, time: str, group: str | None, hint: Reading | None = None) -> Table:
+def join_time(
+    table: Table, cells: Cells, time: str, keys: Sequence[str], hint: Reading | None = None
+) -> Table:
     name, kind = cells.names[locate(time, cells)], table.frame[time].dtype.kind
     if kind == "m":
         return _add_date(table, cells, time, hint)
     if kind == "M" and _looks_like(cells, name, r"\s*\d{4}(\.0)?\s*"):
+        if (weeks := _named(cells, WEEK_NAME, name)) and not _named(cells, PARTS[-1][0], name):
+            table = _add_week(table, time, _column(table, cells, weeks[0]))
         for pattern, step, count in PARTS:
             if parts := _named(cells, pattern, name):
                 table = _add_part(table, time, _column(table, cells, parts[0]), step, count)
-    return _add_clock(table, cells, time, group) if kind == "M" and _all_start(table, time, "D") else table
+    return _add_clock(table, cells, time, keys) if kind == "M" and _all_start(table, time, "D") else table
 
 
 def _add_date(table: Table, cells: Cells, time: str, hint: Reading | None) -> Table:
@@ -73,14 +82,27 @@ def _add_part(table: Table, time: str, column: ColumnCells, step: np.timedelta64
     )
 
 
-def _add_clock(table: Table, cells: Cells, time: str, group: str | None) -> Table:
+def _add_week(table: Table, time: str, column: ColumnCells) -> Table:
+    weeks = pd.to_numeric(column.cells.to_pandas().str.lower().str.lstrip("w"), errors="coerce").to_numpy(
+        float
+    )
+    years = table.frame[time].dt.year.to_numpy(float)
+    dated = ~np.isnan(weeks + years)
+    if not dated.any() or not 6 < weeks[dated].max() <= 53:  # Not the week of a month, nor a running count.
+        return table
+    times = np.full(len(weeks), "NaT", "M8[us]")
+    times[dated] = mondays((100 * years + weeks)[dated])
+    return _joined(table, time, times, f"Joined {column.name!r} to")
+
+
+def _add_clock(table: Table, cells: Cells, time: str, keys: Sequence[str]) -> Table:
     """A clock under another name, such as that of sunrise, is joined only if the dates need it."""
     position = locate(time, cells)
     named = _named(cells, CLOCK_NAME, cells.names[position])
     for name in dict.fromkeys([*named, *cells.names[position + 1 : position + 2]]):
         clocked = _looks_like(cells, name, CLOCK_CELL)
         sure = clocked and (name in named or name.isdigit())
-        if sure or ((clocked or name in named) and table.frame.duplicated([group or time, time]).any()):
+        if sure or ((clocked or name in named) and table.frame.duplicated([*keys, time]).any()):
             column = _column(table, cells, name)
             clocks = time_of_day(column) if clocked else _numbered_clocks(column.cells)
             if np.isnat(clocks).sum() == column.cells.null_count < len(clocks) / 2:

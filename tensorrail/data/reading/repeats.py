@@ -11,19 +11,33 @@ from tensorrail.errors import UserError
 
 
 def merge_repeats(
-    frame: pd.DataFrame, repeats: np.ndarray, time: str, values: Sequence[str], rule: str
+    frame: pd.DataFrame,
+    repeats: np.ndarray,
+    time: str,
+    values: Sequence[str],
+    known: Sequence[str],
+    rule: str,
 ) -> tuple[pd.DataFrame, list[str]]:
-    """One row for each time, and notes. `repeats` marks each row that has the time of the one before."""
+    """One row for each time, and notes. `repeats` marks each row that has the time of the one before.
+
+    `known` columns must agree as `values` must, but are never added up.
+    """
     runs = np.cumsum(~repeats)
     if rule != "error":
         merged = frame[~np.append(repeats[1:], False) if rule == "last" else ~repeats]
         if rule in ("mean", "sum"):
-            numbers = frame[[name for name in values or frame.columns if frame[name].dtype.kind == "f"]]
+            numbers = frame[
+                [
+                    name
+                    for name in values or frame.columns.difference([*known])
+                    if frame[name].dtype.kind == "f"
+                ]
+            ]
             grouped = numbers.drop(columns=time, errors="ignore").groupby(runs)
             combined = grouped.mean() if rule == "mean" else grouped.sum(min_count=1)
             merged[combined.columns] = combined.to_numpy()
         return merged, [f"Merged {_rows(frame, repeats)} with others of the same time, taking the {rule}."]
-    compared = frame[list(values)] if values else frame
+    compared = frame[[*values, *known]] if values or known else frame
     earlier = compared.shift()
     copies = repeats & ((compared == earlier) | (compared.isna() & earlier.isna())).all(axis=1).to_numpy()
     notes = (
@@ -37,9 +51,10 @@ def merge_repeats(
             + f" (as are {counted(more, 'other time')})" * bool(more)
         )
         advice = (
-            "set `repeated_times` to first, last, mean or sum, or `group` if the file holds several series"
+            "set `repeated_times` to first, last, mean or sum, `group` if the file holds several series, "
+            "or `every` (--every day) to sum a log of events"
         )
-        if values:
+        if values or known:
             raise UserError(f"{clash}; {advice}")
         notes.append(f"Kept all rows, though {clash}. To train on them, {advice}.")
     return frame[~copies], notes

@@ -1,91 +1,163 @@
-"""Read a table file as one time series, or as many told apart by a group column."""
+"""Read a table file as one time series, or as many told apart by key columns."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from tensorrail.data.calendars.calendar import as_numbers
+from tensorrail.data.calendars.checks import stray_rows
 from tensorrail.data.reading.bulk import read_needed
 from tensorrail.data.reading.cells import at_lines, counted
 from tensorrail.data.reading.columns import Role
 from tensorrail.data.reading.files import naming
 from tensorrail.data.reading.joining import join_time, time_parts
+from tensorrail.data.reading.periods import plan_periods, sum_periods
 from tensorrail.data.reading.repeats import merge_repeats
 from tensorrail.data.reading.table import Table, place, to_table
+from tensorrail.data.reading.writing import spell
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 
 SUSPECTS = {0, -99, -99.9, -99.99, -999, -999.9, -9999, -99999, 999, 999.9, 9999, 9999.9, 99999}
+MAX_LEVELS = 20  # A column that mixes more numbers than this with words is a faulty column of numbers.
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The part that each column of a series' file plays."""
+
+    time: str
+    target: str | None  # None for a file of future rows alone.
+    features: Sequence[str] = ()
+    keys: Sequence[str] = ()
+    known: Mapping[str, Role] = field(default_factory=dict)  # "spare" leaves the type to the cells.
+    every: str | None = None
+
+    @property
+    def values(self) -> list[str]:
+        return [self.target, *self.features] if self.target else []
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.keys, self.time, *self.values, *self.known]
+
+    @property
+    def roles(self) -> dict[str, Role]:
+        keys: dict[str, Role] = dict.fromkeys(self.keys, "key")
+        numbers: dict[str, Role] = dict.fromkeys(self.values, "number")
+        return {**keys, self.time: "time", **numbers, **self.known}
 
 
 def read_series(
     source: Path | pd.DataFrame,
     reading: Reading,
     time: str,
-    target: str,
+    target: str | None,
     features: Sequence[str] = (),
-    group: str | None = None,
     hint: Reading | None = None,
+    **more: Any,
 ) -> Table:
-    """The columns [group], time, target and features, sorted by group and then oldest first.
+    """The columns of a `Layout`, whose other fields are in `more`, sorted by the keys and then oldest first.
 
-    Time is naive datetime64, or float64 for a plain counter. Missing features stay NaN.
+    Time is naive datetime64, or float64 for a plain counter. Missing features stay NaN. With known
+    columns, the rows after a series' last value are kept: they are its future.
     """
-    names = [*([group] if group else []), time, target, *features]
-    roles: dict[str, Role] = dict.fromkeys(names, "number")
-    roles |= {time: "time", group: "key"} if group else {time: "time"}
+    layout = Layout(time, target, features, **more)
+    roles = layout.roles
     with naming(source):
         cells = read_needed(
             source, reading, hint, lambda head: time_parts(head) | place(roles, head, reading)
         )
-        if len(place(roles, cells, reading)) < len(names):
+        if len(place(roles, cells, reading)) < len(layout.names):
             raise UserError(
-                f"`group`, `time`, `target` and `features` must be different columns, not {names}"
+                f"`group`, `time`, `target`, `features` and `known` must be different columns, "
+                f"not {layout.names}"
             )
-        table = join_time(to_table(cells, roles, reading, hint), cells, time, group, hint)
-        return as_series(table, time, [target, *features], group)
+        table = join_time(to_table(cells, roles, reading, hint), cells, layout.time, layout.keys, hint)
+        for name, role in layout.known.items():
+            if (
+                role == "spare"
+                and table.frame[name].dtype == "str"
+                and table.frame[name].nunique() > MAX_LEVELS
+            ):
+                to_table(cells, {name: "any"}, reading, hint)  # It names the faulty cell, if there is one.
+        return as_series(table, layout)
 
 
-def as_series(table: Table, time: str, values: Sequence[str], group: str | None) -> Table:
+def as_series(table: Table, layout: Layout) -> Table:
     """Sort the rows, and settle times that are repeated.
 
-    `values` is the target and then the features. If it is empty, repeated times that differ are kept.
+    With neither a target nor known columns, repeated times that differ are kept.
     """
-    keys = [group, time] if group else [time]
-    table = without_missing(table, [*keys, *values[:1]])
+    time, keys, target = layout.time, list(layout.keys), layout.target
+    table = without_missing(table, [*keys, time])
+    if target:
+        table = without_missing(table, [target], future_rows(table.frame, layout) if layout.known else False)
+        _refuse_strays(table.frame[time])
+    if layout.every and target:
+        return sum_periods(
+            replace(table, frame=table.frame[layout.names]), keys, time, layout.values, layout.every
+        )
+    if layout.every and layout.known:
+        return plan_periods(table, keys, time, layout.every)
     frame, notes = table.frame, list(table.notes)
-    times = frame[time].to_numpy()
-    groups = pd.factorize(frame[group], sort=True)[0] if group else np.zeros(len(frame), np.int8)
+    times, groups = frame[time].to_numpy(), series_numbers(frame, keys)
     if not _in_order(times, groups):
         order = np.lexsort((times, groups))
         frame, times, groups = frame.take(order), times[order], groups[order]
-        notes.append(f"Sorted the rows {f'by {group!r} and then ' if group else ''}oldest first.")
+        by = f"by {', '.join(map(repr, keys))} and then " * bool(keys)
+        notes.append(f"Sorted the rows {by}oldest first.")
     repeats = np.append(False, (times[1:] == times[:-1]) & (groups[1:] == groups[:-1]))
     if repeats.any():
-        frame, merged = merge_repeats(frame, repeats, time, values, table.reading.repeated_times)
+        rule = table.reading.repeated_times
+        frame, merged = merge_repeats(frame, repeats, time, layout.values, list(layout.known), rule)
         notes += merged
-    notes += [
-        note
-        for name in values or frame.columns
-        if name != time and (note := _suspect_placeholder(frame[name]))
-    ]
+    measured = layout.values or [name for name in frame.columns if name not in (time, *layout.known)]
+    notes += [note for name in measured if (note := _suspect_placeholder(frame[name]))]
     return replace(table, frame=frame, notes=notes)
 
 
-def without_missing(table: Table, names: Sequence[str]) -> Table:
+def series_numbers(frame: pd.DataFrame, keys: Sequence[str]) -> np.ndarray:
+    """Each row's series, numbered from 0 in the order of the keys."""
+    return frame.groupby(list(keys)).ngroup().to_numpy() if keys else np.zeros(len(frame), np.int8)
+
+
+def future_rows(frame: pd.DataFrame, layout: Layout) -> np.ndarray:
+    """The rows that come after the last value of their series."""
+    times = frame[layout.time]
+    last = (
+        times.where(frame[layout.target].notna()).groupby(series_numbers(frame, layout.keys)).transform("max")
+    )
+    return ~(times <= last).to_numpy()
+
+
+def without_missing(table: Table, names: Sequence[str], spared: np.ndarray | bool = False) -> Table:
     """Drop, with a note, the rows that lack any of these columns."""
     frame, notes = table.frame, list(table.notes)
     for name in names:
         missing = frame[name].isna().to_numpy()
         if missing.all():
             raise UserError(f"column {name!r} has no values; choose another column, or check `missing`")
+        missing = missing & np.logical_not(spared)
         if missing.any():
             rows = counted(missing.sum(), "row")
             notes.append(f"Dropped {rows} with no {name!r} ({at_lines(frame.index[missing].to_numpy())}).")
             frame = frame[~missing]
     return replace(table, frame=frame, notes=notes)
+
+
+def _refuse_strays(times: pd.Series) -> None:
+    if times.dtype.kind == "M" and len(rows := stray_rows(as_numbers(times.to_numpy()))):
+        strays = times.iloc[rows]
+        first, last = spell(times.drop(strays.index).agg(["min", "max"])).to_pylist()
+        raise UserError(
+            f"the time {spell(strays)[0]} ({at_lines(np.sort(strays.index))}) lies far from the others, "
+            f"which run from {first} to {last}; mend it, or remove the row"
+        )
 
 
 def _in_order(times: np.ndarray, groups: np.ndarray) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tensorrail.data.reading.clocks import local_times, parse_clocks
+from tensorrail.data.reading.clocks import Zone, local_times, parse_clocks
 from tensorrail.data.reading.dates import ORDERS, STAMP, Order, parse_date
 from tensorrail.data.reading.numbers import narrow
 
@@ -58,7 +58,7 @@ class Stamps:
         days = np.stack([self.days[order].view(np.int64) for order in orders])
         return (days != days[0]).any(axis=0)[self.codes]
 
-    def times(self, order: Order) -> tuple[np.ndarray, str | None]:
+    def times(self, order: Order) -> tuple[np.ndarray, Zone]:
         """The times, NaT where a cell is missing or does not fit, and what was done about offsets."""
         return local_times(self.days[order][self.codes] + self.clocks, self.offsets)
 

@@ -25,6 +25,8 @@ def write_csv(frame: pd.DataFrame, file: TextIO | Path) -> None:
 
 def spell(column: pd.Series) -> pa.Array:
     """A column as text, null where it is missing."""
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        return pa.array(column.map(pd.Timestamp.isoformat, na_action="ignore").astype("str"), pa.string())
     cells = pa.array(column if column.dtype.kind in "Mfiu" else column.astype("str"))
     cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
     if column.dtype.kind == "M":

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorrail.data.calendars.calendar import Calendar, as_numbers
+from tensorrail.data.calendars.calendar import Calendar
 from tensorrail.data.calendars.grid import open_gaps, settle_gaps
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.schema import Column, ColumnRole, Schema
@@ -91,8 +91,9 @@ def series_dataset(
         groups[1:] = np.cumsum(codes[1:] != codes[:-1])
         series = [labels[code] for code in codes[np.flatnonzero(np.diff(groups, prepend=-1))]]
     values, _ = input_values(inputs, len(times))
-    given, times = times, as_numbers(times).astype(float, copy=False)
-    calendar = calendar or settle_gaps(infer_calendar(given, groups), times, groups, values[:, 0])
+    rhythm = calendar or infer_calendar(times, groups)
+    times = rhythm.read(times)
+    calendar = calendar or settle_gaps(rhythm, times, groups, values[:, 0])
     source, later = open_gaps(calendar, times, groups)
     if later.any():
         values, times, groups, gaps = values[source], times[source], groups[source], later > 0

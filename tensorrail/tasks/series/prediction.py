@@ -1,40 +1,43 @@
 """The forecast from the end of each series in a file."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from tensorrail.data.calendars.calendar import as_dates
 from tensorrail.data.calendars.inference import infer_calendar
-from tensorrail.data.reading.series import read_series
-from tensorrail.data.sources.series import from_table
+from tensorrail.data.calendars.public_holidays import HOLIDAY_COLUMNS
+from tensorrail.data.reading.columns import Role
+from tensorrail.data.reading.series import Layout, read_series
+from tensorrail.data.reading.table import Table
+from tensorrail.data.sources.keys import with_ended
+from tensorrail.data.sources.known import with_future, with_known
+from tensorrail.data.sources.series import from_table, split_off_future
+from tensorrail.data.sources.zones import on_model_clock
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
 from tensorrail.tasks.prediction import Prediction, Query, Tensors
 from tensorrail.tasks.series.future import future_table
+from tensorrail.tasks.tables.categories import category_codes
 
 
 class Forecasting(Prediction):
     def answers(self, query: Query) -> pd.DataFrame:
-        schema, card = self.schema, self.predictor.card
-        step, time, group = schema.feature_step, str(schema.name_of("time")), schema.name_of("entity")
-        given = [column.name for column in step.columns] if step else schema.input_names
-        features = [name for name in given if name not in (time, group, schema.target.name)]
-        table = read_series(query.data, query.reading, time, schema.target.name, features, group, query.hint)
-        query.note(*table.notes)
-        dataset = replace(from_table(table, time, group, step, query.note, schema), scaling=card.scaling)
-        self._check_history(dataset, query.name)
-        # The target, and what tracks it, count only relative to the window: any level is as good as another.
-        relative = {0, *card.scaling.tracking}
-        columns = [
-            column.model_copy(update={"summary": None}) if position in relative else column
-            for position, column in enumerate(schema.inputs)
-        ]
-        latest = table.frame.groupby(group) if group else table.frame
-        query.check(columns, latest.tail(card.windowing.length), table.units)
+        schema, card, layout = self.schema, self.predictor.card, self._layout()
         steps = query.steps or card.windowing.horizon
-        return future_table(self.predictor, dataset, steps, card.calibration.intervals)
+        history, rows = split_off_future(self._read(query, query.data, layout), layout)
+        plan = self._plan(query, replace(history, frame=rows), layout)
+        dataset = from_table(history, layout, schema.feature_step, query.note, schema)
+        dataset = with_known(dataset, history.frame, plan.frame, layout, schema.country)
+        dataset = with_ended(with_future(dataset, plan.frame, layout, query.note, steps), query.note)
+        dataset = replace(dataset, scaling=card.scaling)
+        self._check_history(dataset, query.name)
+        dataset.require_future(steps)
+        self._check_values(query, history, plan, layout)
+        return self._forecast(dataset, steps)
 
     def export_inputs(self) -> dict[str, tf.TensorSpec]:
         windowing = self.predictor.card.windowing
@@ -47,6 +50,62 @@ class Forecasting(Prediction):
             [*columns, inputs.get(str(self.schema.name_of("time")), tf.zeros_like(columns[0]))], axis=-1
         )
 
+    def _layout(self) -> Layout:
+        """The columns that the model wants of a file."""
+        schema, step = self.schema, self.schema.feature_step
+        time, target, keys = str(schema.name_of("time")), schema.target.name, schema.names_of("entity")
+        known: dict[str, Role] = {
+            column.name: "text" if column.type == "category" else "number"
+            for column in schema.inputs
+            if column.role == "known" and not (schema.country and column.name in HOLIDAY_COLUMNS)
+        }
+        given = [column.name for column in step.columns] if step else schema.names_of("past")
+        features = [name for name in given if name not in (time, target, *keys, *known)]
+        return Layout(time, target, features, keys, known, schema.every)
+
+    def _read(self, query: Query, data: Path | pd.DataFrame, layout: Layout) -> Table:
+        table = read_series(data, query.reading, hint=query.hint, **vars(layout))
+        query.note(*table.notes)
+        return table
+
+    def _plan(self, query: Query, own: Table, layout: Layout) -> Table:
+        """The future rows, on the model's clock: those of `--future`, or else the file's own."""
+        if query.future is not None and not layout.known:
+            raise UserError("--future is for a model with known columns, and this one has none; leave it out")
+        ahead = replace(layout, target=None, features=())
+        plan = own if query.future is None else self._read(query, query.future, ahead)
+        assert self.schema.calendar is not None
+        times = on_model_clock(plan, layout.time, self.schema.calendar)
+        return replace(plan, frame=plan.frame.assign(**{layout.time: times}))
+
+    def _check_values(self, query: Query, history: Table, plan: Table, layout: Layout) -> None:
+        card = self.predictor.card
+        # The target, and what tracks it, count only relative to the window: any level is as good as another.
+        relative = {0, *card.scaling.tracking}
+        columns = [
+            column.model_copy(update={"summary": None}) if position in relative else column
+            for position, column in enumerate(self.schema.inputs)
+        ]
+        latest = history.frame.groupby(list(layout.keys)) if layout.keys else history.frame
+        query.check(columns, latest.tail(card.windowing.length), history.units)
+        query.check([column for column in columns if column.role == "known"], plan.frame, plan.units)
+        for column in (column for column in columns if column.type == "category"):
+            values = plan.frame[column.name].dropna().unique().astype(object)
+            if len(new := values[category_codes(values, column.categories) < 0]):
+                query.note(f"{column.name!r} has future values that training did not, such as {new[0]!r}.")
+
+    def _forecast(self, dataset: Dataset, steps: int) -> pd.DataFrame:
+        """Where a series and its plan skip steps, the answers are for the plan's first rows."""
+        intervals = self.predictor.card.calibration.intervals
+        if dataset.planned is None:
+            return future_table(self.predictor, dataset, steps, intervals)
+        given = dataset.future_given(dataset.planned.shape[1])[dataset.running]
+        wanted = given & (given.cumsum(axis=1) <= steps)
+        reach = int(np.flatnonzero(wanted.any(axis=0))[-1]) + 1
+        whole = replace(dataset, planned=np.ones_like(dataset.planned))
+        table = future_table(self.predictor, whole, reach, intervals)
+        return table[wanted[:, :reach].ravel()].reset_index(drop=True)
+
     def _check_history(self, dataset: Dataset, name: str) -> None:
         calendar, times, groups = dataset.timeline()
         real, windowing = ~np.isnan(dataset.targets), self.predictor.card.windowing
@@ -54,8 +113,10 @@ class Forecasting(Prediction):
         needed = windowing.season + 1 if self.schema.name_of("entity") else windowing.length
         if rows.max() < needed:
             raise UserError(f"{name} has {rows.max():,} steps of history, and the model needs {needed:,}")
-        found = infer_calendar(calendar.show(times[real]), groups[real])
-        alike = found.unit == calendar.unit and 0.67 < found.step / calendar.step < 1.5
+        numbered = calendar.unit == "number"
+        found = infer_calendar(times[real] if numbered else as_dates(times[real]), groups[real])
+        ratio = found.step / calendar.step if numbered else found.seconds / calendar.seconds
+        alike = 0.67 < ratio < 1.5 or (numbered and found.numbered_weeks)
         if real.sum() > 4 * len(rows) and not alike:
             raise UserError(
                 f"the model's series was {calendar.description}, but {name} is {found.description}"

@@ -14,7 +14,7 @@ class Forecasting(Preparation):
         return splits.by_time(dataset, split)
 
     def leaks(self, dataset: Dataset) -> dict[str, str]:
-        return leaks.of_the_future(dataset)
+        return leaks.of_the_future(dataset) | leaks.of_the_plan(dataset)
 
     def scaling(self, dataset: Dataset, method: str) -> Scaling:
         changes = np.abs(np.diff(training_targets(dataset, method)))
@@ -22,10 +22,11 @@ class Forecasting(Preparation):
         known = (groups[1:] == groups[:-1]) & ~np.isnan(changes)
         usual = np.bincount(groups[1:][known], changes[known]) / np.maximum(np.bincount(groups[1:][known]), 1)
         values = dataset.values[dataset.parts == Part.TRAIN]
+        past = range(1, 1 + len(dataset.schema.names_of("past")))
         return Scaling(
             inputs=fit_scaler(values, method),
             logarithm=method == "log",
-            tracking=[at for at in range(1, values.shape[1]) if _tracks(values[:, at], values[:, 0])],
+            tracking=[at for at in past if _tracks(values[:, at], values[:, 0])],
             never_negative=not (values[:, 0] < 0).any(),
             usual_change=np.median(usual[usual > 0]) if usual.any() else 0.0,
         )

@@ -43,7 +43,7 @@ def test_reads_the_time(saved, as_csv, content, times):
 
 def test_sorts_groups_and_drops_only_rows_without_time_or_target(saved, as_csv):
     path = saved("t,x,y,g,unused\n2,,1,NA,1.5\n1,7,2,NA,oops\n,7,3,007,2\n1,7,.,007,2\n2,7,5,007,2\n")
-    table = read_series(path, Reading(), "t", "y", ["x"], "g")
+    table = read_series(path, Reading(), "t", "y", ["x"], keys=["g"])
     assert as_csv(table) == "g,t,y,x\n007,2,5,7\nNA,1,2,7\nNA,2,1,\n"
     assert {"Dropped 1 row with no 't' (line 4).", "Dropped 1 row with no 'y' (line 5)."} < set(table.notes)
 
@@ -83,3 +83,45 @@ def test_zeros_among_prices_are_kept_and_pointed_out(saved):
     assert len(table.frame) == 20
     assert [note[:15] for note in table.notes if "zeros in 1 row" in note] == ["Column 'price':"]
     assert len(read_series(path, Reading(missing=["0"]), "t", "price").frame) == 19
+
+
+def test_a_year_and_a_week_column_give_mondays(saved, as_csv):
+    table = read_series(saved("year,week,y\n2020,53,1\n2021,1,2\n"), Reading(), "year", "y")
+    assert as_csv(table) == "year,y\n2020-12-28,1\n2021-01-04,2\n"
+
+
+@pytest.mark.parametrize("stray", ["2052-01-10", "9999-12-31", "1900-01-01"])
+def test_a_stray_date_is_refused_by_its_line(saved, stray):
+    rows = "".join(f"2022-01-{day:02},1\n" for day in range(1, 21)).replace("2022-01-10", stray)
+    with pytest.raises(UserError, match=rf"{stray} \(line 11\) lies far .* 2022-01-01 to 2022-01-20"):
+        read_series(saved(f"t,y\n{rows}"), Reading(), "t", "y")
+
+
+def test_every_sums_equal_orders_and_gives_empty_days_zero(saved, as_csv):
+    log = "t,item,y\n2020-01-03 09:00,b,1\n2020-01-01 10:00,a,2\n2020-01-01 10:00,a,2\n2020-01-04 23:00,a,5\n"
+    table = read_series(saved(log), Reading(), "t", "y", keys=["item"], every="day")
+    assert as_csv(table).split()[1:] == [
+        *("a,2020-01-01,4", "a,2020-01-02,0", "a,2020-01-03,0", "a,2020-01-04,5"),
+        *("b,2020-01-03,1", "b,2020-01-04,0"),
+    ]
+
+
+def test_every_leaves_out_the_weeks_that_the_log_covers_in_part(saved, as_csv):
+    log = "t,y,price\n" + "".join(f"2024-01-{day:02},1,{day}\n" for day in range(3, 24))
+    plan = "2024-01-24,,9\n2024-01-29,,4\n2024-01-30,,6\n"
+    table = read_series(saved(log + plan), Reading(), "t", "y", known={"price": "spare"}, every="week")
+    assert as_csv(table).split()[1:3] == ["2024-01-08,7,11", "2024-01-15,7,18"]
+    assert as_csv(table).split()[3:] == ["2024-01-22,,9", "2024-01-29,,5"]
+    assert "Left out the week from 2024-01-22, which the log covers in part." in table.notes
+
+
+def test_a_known_column_is_not_added_up_with_repeated_times(saved, as_csv):
+    path = saved("t,y,promo\n1,2,1\n1,3,1\n2,,0\n")
+    table = read_series(path, Reading(repeated_times="sum"), "t", "y", known={"promo": "spare"})
+    assert as_csv(table) == "t,y,promo\n1,5,1\n2,,0\n"
+
+
+def test_a_word_among_known_prices_is_a_faulty_cell(saved):
+    rows = "".join(f"{t},1,{'oops' if t == 5 else t + 0.5}\n" for t in range(30))
+    with pytest.raises(UserError, match="line 7: 'oops'"):
+        read_series(saved(f"t,y,price\n{rows}"), Reading(), "t", "y", known={"price": "spare"})

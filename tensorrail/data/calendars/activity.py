@@ -1,0 +1,56 @@
+"""Which series have ended, and when in the week each one is closed. Rows are sorted by series and time."""
+
+import numpy as np
+
+from tensorrail.data.calendars.calendar import DAY, MINUTE, WEEK, Calendar
+
+LATE_STEPS = 2  # A series may report this much later than the others and still be running.
+RECENT_WEEKS, LEAST_WEEKS = 12, 3
+
+
+def ended_series(calendar: Calendar, times: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """[series] of bool, from rows with values: silent at the file's end for longer than ever before.
+
+    Numbered series share no clock. Nor do those of a collection in which each ends at a date of its own.
+    """
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    last = times[np.append(starts[1:], len(times)) - 1]
+    counts = np.unique(last, return_counts=True)[1]
+    common_end = 2 * counts[-1] >= len(last) or counts[-1] >= 3 * counts[:-1].max()
+    if calendar.unit == "number" or len(counts) == 1 or not common_end:
+        return np.zeros(len(last), bool)
+    pauses = np.append(calendar.gaps(times) * (groups[1:] == groups[:-1]), 0)
+    to_the_end = np.column_stack([last, np.full(len(last), last.max())]).ravel()
+    silence = calendar.gaps(to_the_end)[::2] + (last < last.max())
+    return silence > np.maximum(np.maximum.reduceat(pauses, starts), LATE_STEPS)
+
+
+def closed_slots(
+    calendar: Calendar, times: np.ndarray, groups: np.ndarray, targets: np.ndarray
+) -> np.ndarray | None:
+    """[series, steps in a week] of bool, from rows with gaps as NaN: where a series has had no value of late.
+
+    Its other steps must nearly all have one, or else chance explains the gaps.
+    """
+    step, present = calendar.step, ~np.isnan(targets)
+    if calendar.unit != "second" or not MINUTE <= step <= DAY or DAY % step or present.all():
+        return None
+    last = times[np.cumsum(np.bincount(groups)) - 1]
+    recent, size = times > last[groups] - RECENT_WEEKS * WEEK, int(WEEK / step)
+    cells = groups[recent].astype(np.int64) * size + week_slots(calendar, times[recent])
+    chances, seen = (
+        np.bincount(cells, weights, len(last) * size).reshape(-1, size) for weights in (None, present[recent])
+    )
+    closed = (chances >= LEAST_WEEKS) & (seen <= 0.1 * chances)
+    closed &= ((seen * ~closed).sum(axis=1) >= 0.75 * (chances * ~closed).sum(axis=1))[:, None]
+    return closed if closed.any() else None
+
+
+def week_slots(calendar: Calendar, times: np.ndarray) -> np.ndarray:
+    return (times % WEEK // calendar.step).astype(np.int64)
+
+
+def skips_steps(calendar: Calendar, targets: np.ndarray) -> bool:
+    """Whether a step without a row is a common thing, as a market's holidays are."""
+    gaps = np.isnan(targets)
+    return not calendar.keeps_gaps or bool((gaps[1:] & ~gaps[:-1]).sum() > max(2, 0.005 * len(gaps)))

@@ -1,0 +1,63 @@
+"""The `source` block that `add` works out for a series."""
+
+from argparse import ArgumentParser
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tensorrail.cli.adding.source import choose_source
+from tensorrail.cli.commands.add import configure
+from tensorrail.errors import UserError
+
+DAYS = pd.date_range("2024-01-01", periods=120)
+
+
+@pytest.fixture
+def options(tmp_path):
+    def parse(frame, words):
+        frame.to_csv(path := tmp_path / "data.csv", index=False)
+        configure(parser := ArgumentParser())
+        return path, parser.parse_args(["it", str(path), "--target", "y", *words.split()])
+
+    return parse
+
+
+def rows(days=DAYS, **columns):
+    return pd.DataFrame({"day": days, "y": np.random.default_rng(0).integers(1, 50, len(days)), **columns})
+
+
+@pytest.mark.parametrize("words", ["--group shop,item", "--group shop --group item", ""])
+def test_several_keys(options, words):
+    frame = pd.concat([rows(shop=shop, item=item) for shop in "ab" for item in "xyz"])
+    assert choose_source(*options(frame, words))["group"] == ["shop", "item"]
+
+
+def test_the_columns_of_planned_rows_are_known_unless_told_otherwise(options):
+    frame = rows(store=25, promo=DAYS.day % 2, visits=DAYS.day)
+    frame.loc[110:, ["y", "visits"]] = np.nan
+    assert choose_source(*options(frame, ""))["known"] == ["promo"]
+    assert "known" not in choose_source(*options(frame, "--known="))
+    assert "known" not in choose_source(*options(frame[:111], ""))
+
+
+@pytest.mark.parametrize(
+    ("unit", "span", "words"),
+    [("s", 10**7, ""), ("D", 400, "--time day --repeated-times sum"), ("D", 40, "--time day")],
+)
+def test_a_log_of_events_is_asked_for_its_period(options, unit, span, words):
+    log = rows(DAYS[0] + pd.to_timedelta(np.random.default_rng(0).choice(span, 200), unit))
+    with pytest.raises(UserError, match="--every"):
+        choose_source(*options(log, words))
+    assert choose_source(*options(log, "--every week"))["every"] == "week"
+    assert "every" not in choose_source(*options(log, "--time day --repeated-times sum --every none"))
+
+
+def test_closed_sundays_are_no_log(options):
+    frame = pd.concat([rows(DAYS[DAYS.day_of_week < 6], shop="a"), rows(shop="b")])
+    assert choose_source(*options(frame, "--time day --group shop"))["kind"] == "series"
+
+
+def test_week_numbers_are_found_as_the_time(options):
+    weeks = rows(pd.date_range("2022-01-03", periods=80, freq="W-MON").strftime("%G%V"))
+    assert choose_source(*options(weeks.rename(columns={"day": "yearweek"}), ""))["time"] == "yearweek"
