@@ -15,14 +15,18 @@ def ended_series(calendar: Calendar, times: np.ndarray, groups: np.ndarray) -> n
     """
     starts = np.flatnonzero(np.diff(groups, prepend=-1))
     last = times[np.append(starts[1:], len(times)) - 1]
-    counts = np.unique(last, return_counts=True)[1]
-    common_end = 2 * counts[-1] >= len(last) or counts[-1] >= 3 * counts[:-1].max()
-    if calendar.unit == "number" or len(counts) == 1 or not common_end:
+    if calendar.unit == "number" or not np.ptp(last) or not _share_an_end(times[starts], last):
         return np.zeros(len(last), bool)
     pauses = np.append(calendar.gaps(times) * (groups[1:] == groups[:-1]), 0)
     to_the_end = np.column_stack([last, np.full(len(last), last.max())]).ravel()
     silence = calendar.gaps(to_the_end)[::2] + (last < last.max())
     return silence > np.maximum(np.maximum.reduceat(pauses, starts), LATE_STEPS)
+
+
+def _share_an_end(first: np.ndarray, last: np.ndarray) -> bool:
+    starts, ends = (np.unique(each, return_counts=True)[1] for each in (first, last))
+    needed = 0.25 if starts[0] >= 0.9 * len(first) else 0.5  # Series that began together are one panel.
+    return bool(ends[-1] >= needed * len(last) or ends[-1] >= 3 * ends[:-1].max())
 
 
 def closed_slots(

@@ -37,7 +37,11 @@ def _compact(name: str, values: np.ndarray) -> tuple[np.ndarray, str] | None:
     digits = len(f"{np.median(values):.0f}")
     if digits not in COMPACT or (values % 1).any() or np.abs(values).max() > 1e14:
         return None
-    if (digits < 8 and STEP_NAME.search(name)) or (digits == 6 and WEEKLY_NAME.search(name)):
+    if digits < 8 and STEP_NAME.search(name):
+        return None
+    if (
+        digits == 6 and WEEKLY_NAME.search(name) and np.ptp(values) < 12
+    ):  # A year's first weeks, not its months.
         return None
     padded = values.astype(np.int64) * 10 ** (14 - digits) + {4: 101_000_000, 6: 1_000_000}.get(digits, 0)
     years = padded // 10**10

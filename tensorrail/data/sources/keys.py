@@ -57,6 +57,8 @@ def with_ended(dataset: Dataset, note: Callable[[str], None]) -> Dataset:
     if dataset.planned is not None:
         ahead = dataset.future_times(dataset.planned.shape[1]) > times.max()
         ended &= ~(dataset.planned & ahead).any(axis=1)
+    if (ends := len(np.unique(dataset.last_times()[~ended]))) > 1 and calendar.unit != "number":
+        note(f"The series end at {ends:,} different times, and each is forecast from its own.")
     if not ended.any():
         return dataset
     note(f"Ended before the others, and so not forecast: {dataset.name_series(np.flatnonzero(ended))}.")

@@ -62,7 +62,7 @@ def with_future(
     if layout.known:
         rows = _plan_rows(dataset, plan, layout, note)
         future = _placed(plan.iloc[rows[rows >= 0]], layout, dataset.labels.inputs, rows >= 0)
-        dataset = replace(dataset, future=future, planned=_complete(dataset, future) & (rows >= 0))
+        dataset = replace(dataset, future=future, planned=_complete(dataset, future, layout) & (rows >= 0))
     if not country:
         return dataset
     if dataset.future is None:
@@ -91,11 +91,20 @@ def _placed(frame: pd.DataFrame, layout: Layout, labels: dict[str, list[str]], a
     return values
 
 
-def _complete(dataset: Dataset, future: np.ndarray) -> np.ndarray:
-    """[series, steps]: where the future has every number that the past always had."""
-    first = 1 + len(dataset.schema.names_of("past"))
-    past = dataset.values[~np.isnan(dataset.targets), first : first + future.shape[-1]]
-    return ~(np.isnan(future) & ~np.isnan(past).any(axis=0)).any(axis=-1)
+def _complete(dataset: Dataset, future: np.ndarray, layout: Layout) -> np.ndarray:
+    """[series, steps]: where the future has a value in every column that the past always had one in."""
+    complete, real = np.ones(future.shape[:2], bool), ~np.isnan(dataset.targets)
+    for position, name in enumerate(layout.known):
+        labels = dataset.labels.inputs.get(name)
+        past, ahead = (
+            np.isnan(values) if labels is None else values == labels.index("")
+            for values in (
+                dataset.values[real, dataset.schema.input_names.index(name)],
+                future[..., position],
+            )
+        )
+        complete &= past.any() | ~ahead
+    return complete
 
 
 def _plan_rows(

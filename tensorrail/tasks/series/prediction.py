@@ -9,6 +9,7 @@ import pandas as pd
 from tensorrail.data.calendars.calendar import as_dates
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.calendars.public_holidays import HOLIDAY_COLUMNS
+from tensorrail.data.reading.clocks import one_zone
 from tensorrail.data.reading.columns import Role
 from tensorrail.data.reading.series import Layout, read_series
 from tensorrail.data.reading.table import Table
@@ -37,7 +38,7 @@ class Forecasting(Prediction):
         self._check_history(dataset, query.name)
         dataset.require_future(steps)
         self._check_values(query, history, plan, layout)
-        return self._forecast(dataset, steps)
+        return self._forecast(query, dataset, steps)
 
     def export_inputs(self) -> dict[str, tf.TensorSpec]:
         windowing = self.predictor.card.windowing
@@ -74,6 +75,9 @@ class Forecasting(Prediction):
             raise UserError("--future is for a model with known columns, and this one has none; leave it out")
         ahead = replace(layout, target=None, features=())
         plan = own if query.future is None else self._read(query, query.future, ahead)
+        if layout.time not in plan.units and (offsets := own.units.get(layout.time)):
+            # Times without an offset go on from the history's local clock.
+            plan = replace(plan, units=plan.units | {layout.time: one_zone(offsets.split()[-1]).unit})
         assert self.schema.calendar is not None
         times = on_model_clock(plan, layout.time, self.schema.calendar)
         return replace(plan, frame=plan.frame.assign(**{layout.time: times}))
@@ -94,7 +98,7 @@ class Forecasting(Prediction):
             if len(new := values[category_codes(values, column.categories) < 0]):
                 query.note(f"{column.name!r} has future values that training did not, such as {new[0]!r}.")
 
-    def _forecast(self, dataset: Dataset, steps: int) -> pd.DataFrame:
+    def _forecast(self, query: Query, dataset: Dataset, steps: int) -> pd.DataFrame:
         """Where a series and its plan skip steps, the answers are for the plan's first rows."""
         intervals = self.predictor.card.calibration.intervals
         if dataset.planned is None:
@@ -102,6 +106,8 @@ class Forecasting(Prediction):
         given = dataset.future_given(dataset.planned.shape[1])[dataset.running]
         wanted = given & (given.cumsum(axis=1) <= steps)
         reach = int(np.flatnonzero(wanted.any(axis=0))[-1]) + 1
+        if reach > steps:
+            query.note("The future rows skip some steps, as the history does. Those get no forecast.")
         whole = replace(dataset, planned=np.ones_like(dataset.planned))
         table = future_table(self.predictor, whole, reach, intervals)
         return table[wanted[:, :reach].ravel()].reset_index(drop=True)

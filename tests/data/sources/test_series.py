@@ -82,7 +82,7 @@ def test_a_shop_that_never_opens_on_sundays_is_closed_then_and_needs_no_plan_for
     dataset = load(frame, group="shop", known=["promo"])
     closed = dataset.closed(dataset.future_times(7), np.arange(2)[:, None])
     assert closed.tolist() == [[True] + [False] * 6, [False] * 7]
-    assert notes[-1] == "Closed at the same times of each week, and forecast as 0 then: 'a'."
+    assert "Closed at the same times of each week, and forecast as 0 then: 'a'." in notes
     dataset.require_future(7)
 
 
@@ -93,9 +93,12 @@ def test_series_that_stopped_are_named_but_late_and_new_ones_run(load, notes):
     assert notes[-1] == "Ended before the others, and so not forecast: 'ended'."
 
 
-def test_series_that_each_end_at_their_own_date_all_run(load):
-    frame = pd.concat([shop(str(end), DAYS[:end]) for end in (20, 40, 50, 70)])
+def test_series_that_each_end_at_their_own_date_all_run_unless_they_began_together(load, notes):
+    frame = pd.concat([shop(str(end), DAYS[end - 20 : end]) for end in (20, 40, 70)])
     assert load(frame, group="shop").ended is None
+    assert notes[-1] == "The series end at 3 different times, and each is forecast from its own."
+    frame = pd.concat([shop(str(end), DAYS[:end]) for end in (20, 40, 70)])
+    assert load(frame, group="shop").ended.tolist() == [True, True, False]
 
 
 def test_a_series_with_no_value_yet_is_named(load, notes):

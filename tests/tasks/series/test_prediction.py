@@ -52,6 +52,8 @@ def test_a_plan_in_the_file_or_beside_it_gives_the_same_forecast(planner, sales,
 def test_a_short_plan_is_refused_with_the_rows_that_it_lacks(planner, sales):
     with pytest.raises(UserError, match=r"'promo', 'event' .* 'b / 007' lacks 1 \(2024-04-12\)"):
         planner.predict(sales[:-1])
+    with pytest.raises(UserError, match="'a / 007' lacks 3"):
+        planner.predict(sales.assign(event=sales["event"].where(sales["y"].notna())))
 
 
 def test_a_plan_that_skips_steps_as_its_history_does_is_answered_row_for_row(planner):
@@ -61,6 +63,16 @@ def test_a_plan_that_skips_steps_as_its_history_does_is_answered_row_for_row(pla
     assert planner.predict(frame)["time"].tolist() == list(days[-3:])
 
 
+def test_a_feature_step_adds_past_columns_beside_the_known_ones(model_of, sales, tmp_path, monkeypatch):
+    (tmp_path / "custom").mkdir()
+    code = "def transform(frame):\n    return frame.assign(lift=frame.y.shift(7) * frame.promo)\n"
+    (tmp_path / "custom/features.py").write_text(code)
+    monkeypatch.setattr("tensorrail.data.sources.frames.root", lambda: tmp_path)
+    model = model_of(sales, group=["shop", "item"], known=["promo"], transform="custom/features.py")
+    assert model.schema.input_names == ["y", "lift", "promo"]
+    assert model.predict(sales)["forecast"].notna().sum() == 6
+
+
 def test_files_from_summer_and_from_all_year_give_the_same_instants(model_of):
     frame = series(pd.date_range("2024-03-25", "2024-04-05 23:00", freq="h", tz="Europe/Berlin"))
     model = model_of(frame)
@@ -68,6 +80,13 @@ def test_files_from_summer_and_from_all_year_give_the_same_instants(model_of):
     for rows in (frame, frame[-110:]):
         write_csv(model.predict(rows), text := io.StringIO())
         assert text.getvalue().splitlines()[1].startswith("2024-04-06T00:00:00+02:00,")
+
+
+def test_a_plan_without_offsets_goes_on_from_the_local_clock(model_of):
+    hours = pd.date_range("2024-03-25", "2024-04-05 23:00", freq="h", tz="Europe/Berlin")
+    frame = series(hours, load=hours.hour)
+    model, plan = model_of(frame, known=["load"]), frame[-3:].assign(time=hours[-3:].tz_localize(None))
+    assert model.predict(frame[:-3], future=plan)["time"].tolist() == list(hours[-3:])
 
 
 def test_week_numbers_come_back_as_week_numbers(model_of):
