@@ -108,14 +108,9 @@ def of_the_plan(dataset: Dataset) -> dict[str, str]:
 def _shifted_copy(column: np.ndarray, target: np.ndarray, groups: np.ndarray, leads: range) -> int | None:
     """The nearest lead at which the column changes exactly as the target does."""
     groups = groups[-SHIFTED_ROWS:]
-    changes, moves = (
-        np.where(np.diff(groups, prepend=-1) == 0, np.diff(each, prepend=np.nan), np.nan)
-        for each in (column[-SHIFTED_ROWS:], target[-SHIFTED_ROWS:])
-    )
+    changes, moves = (_changes(each[-SHIFTED_ROWS:], groups) for each in (column, target))
     for lead in sorted(leads, key=abs):
-        shifted = np.where(np.roll(groups, -lead) == groups, np.roll(moves, -lead), np.nan)
-        shifted[slice(-lead, None) if lead > 0 else slice(0, -lead)] = np.nan
-        if _correlation(changes, shifted) > 0.9999:
+        if _correlation(changes, _shifted(moves, groups, lead)) > 0.9999:
             return lead
     return None
 
@@ -125,7 +120,7 @@ def _holds_next_value(column: np.ndarray, target: np.ndarray, groups: np.ndarray
 
     That finds a centred mean, or tomorrow's value rounded. An honest one, like the close, explains a fifth.
     """
-    move = np.where(np.diff(groups, prepend=-1) == 0, np.diff(target, prepend=np.nan), np.nan)
+    move = _changes(target, groups)
     past = [np.roll(move, lag) for lag in range(3)]
     table = np.column_stack([np.roll(move, -1), column - target, np.ones(len(move)), *past])
     table = table[np.isfinite(table).all(axis=1)]
@@ -145,11 +140,9 @@ def _best_match(
 
     Changes are compared, not levels: any two prices that trend together have like levels.
     """
-    best, step = (0.0, 0), np.where(np.diff(groups, prepend=-1) == 0, np.diff(column, prepend=np.nan), np.nan)
+    best, step = (0.0, 0), _changes(column, groups)
     for lead in leads:
-        later = np.roll(target, -lead)
-        later[np.roll(groups, -lead) != groups] = np.nan
-        later[slice(-lead, None) if lead > 0 else slice(0, -lead)] = np.nan
+        later = _shifted(target, groups, lead)
         with np.errstate(all="ignore"):
             pairs = [(step, np.diff(later, prepend=np.nan))]
             pairs += [
@@ -157,6 +150,17 @@ def _best_match(
             ]
         best = max(best, (max(_correlation(*pair) for pair in pairs), lead))
     return best
+
+
+def _changes(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    return values - _shifted(values, groups, -1)
+
+
+def _shifted(values: np.ndarray, groups: np.ndarray, lead: int) -> np.ndarray:
+    """Each row's value that many steps later in its own series, or NaN."""
+    later = np.where(np.roll(groups, -lead) == groups, np.roll(values, -lead), np.nan)
+    later[slice(-lead, None) if lead > 0 else slice(0, -lead)] = np.nan
+    return later
 
 
 def _sample(dataset: Dataset) -> np.ndarray:

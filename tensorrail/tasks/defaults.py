@@ -16,8 +16,13 @@ class Defaults(TaskStep, ABC):
         """The dataset's `split` section."""
 
     @abstractmethod
-    def settings(self, dataset: Dataset, horizon: int | None) -> tuple[Block, dict[str, Block]]:
-        """For a dataset that is split, its `normalize` section and the experiment's sections."""
+    def settings(
+        self, dataset: Dataset, horizon: int | None, pretrained: bool = True
+    ) -> tuple[Block, dict[str, Block]]:
+        """For a dataset that is split, its `normalize` section and the experiment's sections.
+
+        Without `pretrained`, they name no weights that would have to be downloaded.
+        """
 
 
 def rough(value: float) -> float:

@@ -74,17 +74,13 @@ def read_series(
         )
         if len(place(roles, cells, reading)) < len(layout.names):
             raise UserError(
-                f"`group`, `time`, `target`, `features` and `known` must be different columns, "
+                "`group`, `time`, `target`, `features` and `known` must be different columns, "
                 f"not {layout.names}"
             )
         table = join_time(to_table(cells, roles, reading, hint), cells, layout.time, layout.keys, hint)
-        for name, role in layout.known.items():
-            if (
-                role == "spare"
-                and table.frame[name].dtype == "str"
-                and table.frame[name].nunique() > MAX_LEVELS
-            ):
-                to_table(cells, {name: "any"}, reading, hint)  # It names the faulty cell, if there is one.
+        texts = [name for name in layout.known if roles[name] == "spare" and table.frame[name].dtype == "str"]
+        doubtful = [name for name in texts if table.frame[name].nunique() > MAX_LEVELS]
+        to_table(cells, dict.fromkeys(doubtful, "any"), reading, hint)  # It names a faulty cell, if any is.
         return as_series(table, layout)
 
 
@@ -93,7 +89,7 @@ def as_series(table: Table, layout: Layout) -> Table:
 
     With neither a target nor known columns, repeated times that differ are kept.
     """
-    time, keys, target = layout.time, list(layout.keys), layout.target
+    time, keys, target = layout.time, layout.keys, layout.target
     table = without_missing(table, [*keys, time])
     if target:
         table = without_missing(table, [target], future_rows(table.frame, layout) if layout.known else False)
@@ -104,6 +100,11 @@ def as_series(table: Table, layout: Layout) -> Table:
         )
     if layout.every and layout.known:
         return plan_periods(table, keys, time, layout.every)
+    return _one_row_a_time(table, layout)
+
+
+def _one_row_a_time(table: Table, layout: Layout) -> Table:
+    time, keys = layout.time, layout.keys
     frame, notes = table.frame, list(table.notes)
     times, groups = frame[time].to_numpy(), series_numbers(frame, keys)
     if not _in_order(times, groups):

@@ -12,7 +12,9 @@ class Regression(Defaults):
         share = 0.15 if len(dataset.targets) < 20_000 else 0.1
         return {"validation": share} | ({} if (dataset.parts == Part.TEST).any() else {"test": share})
 
-    def settings(self, dataset: Dataset, horizon: int | None) -> tuple[Block, dict[str, Block]]:
+    def settings(
+        self, dataset: Dataset, horizon: int | None, pretrained: bool = True
+    ) -> tuple[Block, dict[str, Block]]:
         model, train = self.network(dataset, rows=int((dataset.parts == Part.TRAIN).sum()))
         return {"method": "standard"}, {"window": {}, "model": model, "train": train}
 
