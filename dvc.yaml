@@ -17,8 +17,9 @@ stages:
           cache: false
           persist: true
 
-  # Notes which files of custom/ each block uses, so that an edit there rebuilds those blocks alone.
-  custom_code:
+  # Notes which files of custom/ each block uses, and which of its `evaluate` keys training follows, so that
+  # an edit to either rebuilds those blocks alone.
+  stamps:
     cmd: python -m tensorrail.custom.stamps
     params:
       - datasets

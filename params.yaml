@@ -1,6 +1,6 @@
 # Every dataset and experiment. Edit a value or add a block, then run `dvc repro`.
 # A dataset needs source, split and normalize. An experiment needs dataset, window, model, train and
-# evaluate. Write {} for a section that keeps its defaults. docs/settings.md lists every key.
+# evaluate. Write {} for a section that keeps its defaults. The manual's Settings page lists every key.
 
 datasets:
   line:

@@ -18,10 +18,11 @@ def train(run: StageRun) -> None:
     files = run.custom_files("experiments")
     check_suits(dataset.schema, experiment)
 
-    from tensorrail.models.learning import (
-        learn,  # TensorFlow is slow to import: the settings are checked first.
-    )
+    # TensorFlow is slow to import: the settings are checked first.
+    from tensorrail.models.devices import training_device
+    from tensorrail.models.learning import learn
 
+    print(f"{run.name}: training on {training_device()}", flush=True)
     key = run.fingerprint()
     logs, checkpoints = paths.LOGS / run.name / key, _keep_only(paths.CHECKPOINTS / run.name / key)
     predictor = learn(dataset, windows, experiment, files, checkpoints, logs, title=run.name)

@@ -13,7 +13,7 @@ import pytest
 
 def ran(done):
     """But for the cheap stage that runs after any edit of params.yaml."""
-    return [name for name in re.findall(r"Running stage '(.+)':", done.stdout) if name != "custom_code"]
+    return [name for name in re.findall(r"Running stage '(.+)':", done.stdout) if name != "stamps"]
 
 
 def contents(folder):
@@ -109,7 +109,7 @@ def test_a_failed_stage_leaves_no_output_and_the_last_good_model_can_be_restored
     assert not (built.root / "models/first").exists()
     built.run("git", "checkout", "params.yaml")
     built.run("dvc", "checkout")
-    assert stale(built) == {"custom_code"}
+    assert stale(built) == {"stamps"}
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_conflicts_in_the_lock_and_the_metrics_are_rebuilt_away(built):
     built.run("git", "checkout", "--theirs", "--", "params.yaml")
     built.run("git", "checkout", "--ours", "--", "dvc.lock", "reports")
     built.run("dvc", "checkout")
-    assert re.findall("Running stage '(.+)'", built.run("dvc", "repro").stdout) in ([], ["custom_code"])
+    assert re.findall("Running stage '(.+)'", built.run("dvc", "repro").stdout) in ([], ["stamps"])
     built.commit()
     assert built.metrics("first") == scores["theirs"] != scores["ours"]
     assert built.run("dvc", "status", "--json").stdout.strip() == "{}"
@@ -73,7 +73,7 @@ def test_ci_tells_a_stale_lock_from_a_fresh_one_without_the_cache(built, clone):
 
     colleague.set("experiments.first.train.steps", 41)
     (root / "reports/second/metrics.json").write_text("{}")
-    stale = ("custom_code", "train@first", "evaluate@first", "evaluate@second")
+    stale = ("stamps", "train@first", "evaluate@first", "evaluate@second")
     assert faults() == {f"{name} is stale" for name in stale}
 
     with (root / "stages/evaluate.py").open("a") as script:

@@ -56,4 +56,3 @@ def _enter_workspace(command: str) -> None:
             f"this workspace is of tensorrail {first_release.RELEASE}, and {installed.release()} is "
             "installed; run `tensorrail init --upgrade`"
         )
-    sys.path.insert(0, str(workspace))  # For the flows in pipelines/.

@@ -1,10 +1,11 @@
-"""The `custom_code` stage: for each block, a stamp that lists the hashes of the custom files it uses.
+"""The `stamps` stage: for each block, a small file that holds its optional dependencies.
 
-DVC's `foreach` can't give a dependency to some blocks alone. So this cheap stage depends on all of `custom/`,
-and `ingest` and `train` on their own stamp, which changes only when one of their files does.
+DVC's `foreach` can't give a dependency to some blocks alone, nor read a key that a block may lack. So this
+cheap stage depends on all of `custom/` and `params.yaml`, and `ingest` and `train` on their own stamp.
 """
 
 import hashlib
+import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -13,28 +14,37 @@ from tensorrail.custom.files import Files, used_files
 from tensorrail.errors import UserError
 from tensorrail.files import whole_folder
 from tensorrail.settings.params import GROUPS, read_params
+from tensorrail.settings.urls import refuse_secrets
 from tensorrail.workspace import paths
 
 
-def stamp(files: Files) -> bytes:
-    lines = [f"{hashlib.sha256(content).hexdigest()}  {name}\n" for name, content in files.items()]
-    return "".join(lines or ["No custom code.\n"]).encode()
+def stamp(block: Any, files: Files) -> bytes:
+    """The hashes of the custom files that a block uses, and the keys of `evaluate` that training follows."""
+    evaluate = block.get("evaluate") if isinstance(block, dict) else None
+    choices = evaluate if isinstance(evaluate, dict) else {}
+    content = {
+        "files": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
+        "evaluate": {str(key): str(value) for key, value in choices.items() if key != "forecast_steps"},
+    }
+    return json.dumps(content, indent=1, sort_keys=True).encode()
 
 
 def all_stamps(root: Path, params: dict[str, Any]) -> dict[Path, bytes]:
     """By path from the root, each stamp as it would be written now."""
     return {
-        paths.STAMPS / group / name: stamp(used_files(root, block))
+        paths.STAMPS / group / name: stamp(block, used_files(root, block))
         for group in GROUPS
         for name, block in params[group].items()
     }
 
 
 def write_stamps(root: Path) -> None:
+    params = read_params(root / paths.PARAMS)
+    refuse_secrets(params)  # Every other stage waits for this one, so DVC has recorded nothing yet.
     with whole_folder(root / paths.STAMPS) as folder:
         for group in GROUPS:
             (folder / group).mkdir(parents=True)
-        for path, content in all_stamps(root, read_params(root / paths.PARAMS)).items():
+        for path, content in all_stamps(root, params).items():
             (folder / path.relative_to(paths.STAMPS)).write_bytes(content)
 
 

@@ -41,7 +41,7 @@ from tensorrail.workspace import paths
 from tensorrail.workspace.lock import outdated_stages
 
 # Cheap stages that rerun on any edit, and pass on to each other stage only the part that concerns it.
-PRELIMINARY = ("library", "custom_code")
+PRELIMINARY = ("library", "stamps")
 DVC_IGNORED = {"__pycache__", ".DS_Store"}
 
 _parse_once = functools.lru_cache(parse_yaml)
@@ -209,7 +209,7 @@ def locked_pipeline(root: Path, on_wait: Callable[[], None] = lambda: None) -> I
             repo.lock.unlock()
 
 
-def stale_stage_names(root: Path) -> list[str]:
+def stale_stage_names(root: Path, targets: Sequence[str] = ()) -> list[str]:
     """The stages that don't match the library, the user's code, the settings or the data, upstream first.
 
     It runs nothing, and needs no data: what the preliminary stages would write is worked out here.
@@ -217,7 +217,7 @@ def stale_stage_names(root: Path) -> list[str]:
     with open_pipeline(root) as pipeline:
         stamps = all_stamps(root, read_params(root / paths.PARAMS))
         contents = {pipeline.root / path: content for path, content in stamps.items()}
-        return pipeline.stale(pipeline.graph(), True, contents, outdated_stages(root))
+        return pipeline.stale(pipeline.graph(targets), True, contents, outdated_stages(root))
 
 
 def fetch(root: Path, path: Path | str, rev: str, destination: Path) -> None:

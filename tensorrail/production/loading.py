@@ -39,4 +39,4 @@ def _noting_if_stale(name: str) -> Iterator[None]:
 if __name__ == "__main__":
     from tensorrail.orchestration.dvc_internals import stale_stage_names
 
-    print("stale" * (f"train@{sys.argv[1]}" in stale_stage_names(root())), end="")
+    print(*stale_stage_names(root(), [f"train@{sys.argv[1]}"]), end="")

@@ -12,7 +12,7 @@ from pathlib import Path
 from tensorrail.errors import UserError
 from tensorrail.files import write_whole
 from tensorrail.workspace import imports, syntax
-from tensorrail.workspace.syntax import Summary
+from tensorrail.workspace.syntax import ModuleDigest
 
 LIBRARY = "tensorrail"
 # The first two serve a finished model, and the last only decides whether a stage may run.
@@ -69,16 +69,16 @@ class _Summaries:
     def __init__(self, cache: Path) -> None:
         self._cache = cache
         self._parser = b"".join(Path(str(module.__file__)).read_bytes() for module in (syntax, imports))
-        self._used: dict[str, Summary] = {}
+        self._used: dict[str, ModuleDigest] = {}
         try:
             self._kept = json.loads(cache.read_bytes())
         except (OSError, ValueError):
             self._kept = {}
 
-    def of(self, file: Path, name: str) -> Summary:
+    def of(self, file: Path, name: str) -> ModuleDigest:
         source = file.read_bytes()
         key = hashlib.sha256(self._parser + name.encode() + source).hexdigest()
-        self._used[key] = Summary(*self._kept[key]) if key in self._kept else _parse(file, source, name)
+        self._used[key] = ModuleDigest(*self._kept[key]) if key in self._kept else _parse(file, source, name)
         return self._used[key]
 
     def save(self) -> None:
@@ -87,7 +87,7 @@ class _Summaries:
                 write_whole(self._cache, json.dumps(self._used, sort_keys=True))
 
 
-def _parse(file: Path, source: bytes, name: str) -> Summary:
+def _parse(file: Path, source: bytes, name: str) -> ModuleDigest:
     package = name if file.stem == "__init__" else name.rpartition(".")[0]
     try:
         # The functions at the top of the library are for notebooks and services, and no stage calls them.

@@ -41,14 +41,14 @@ class StageRun:
 
     def custom_files(self, group: str) -> Files:
         """The user's files that the block names, which must be those that DVC has seen."""
-        files = used_files(Path.cwd(), self._params[group][self.name])
-        path = paths.STAMPS / group / self.name
-        if not path.is_file() or self.input(path).read_bytes() != stamp(files):
-            raise UserError("custom/ or its settings changed since the custom_code stage; run `dvc repro`")
+        block, path = self._params[group][self.name], paths.STAMPS / group / self.name
+        files = used_files(Path.cwd(), block)
+        if not path.is_file() or self.input(path).read_bytes() != stamp(block, files):
+            raise UserError("custom/ or params.yaml changed since the `stamps` stage ran; run `dvc repro`")
         return files
 
     def input(self, path: Path) -> Path:
-        self._inputs[path] = _stamps(path)
+        self._inputs[path] = _file_states(path)
         return path
 
     def output(self, path: Path) -> Path:
@@ -62,13 +62,13 @@ class StageRun:
         settings = json.dumps([self._library, self._settings(self._params)], sort_keys=True)
         digest = hashlib.sha256(settings.encode())
         script = Path("stages", f"{self._stage}.py")
-        for path in [script, *(path for stamps in self._inputs.values() for path, _, _ in stamps)]:
+        for path in [script, *(path for states in self._inputs.values() for path, _, _ in states)]:
             digest.update(checksums.digest(path).encode())
         return digest.hexdigest()[:12]
 
     def finish(self) -> None:
         """DVC hashes inputs after a stage ends, and would record an edit made meanwhile as built."""
-        edited = [path for path, stamps in self._inputs.items() if _stamps(path) != stamps]
+        edited = [path for path, states in self._inputs.items() if _file_states(path) != states]
         edited += [path for path in _code() if stages.STARTED <= path.stat().st_ctime_ns <= time.time_ns()]
         if self._settings(read_params(paths.PARAMS)) != self._settings(self._params):
             edited.append(paths.PARAMS)
@@ -117,6 +117,6 @@ def _code() -> list[Path]:
     return sorted(Path(module.__file__) for module in modules if module.__file__)
 
 
-def _stamps(path: Path) -> list[tuple[Path, int, int]]:
+def _file_states(path: Path) -> list[tuple[Path, int, int]]:
     files = sorted(path.rglob("*")) if path.is_dir() else [path]
     return [(file, (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files if file.is_file()]

@@ -13,20 +13,20 @@ MODULE_NAME = re.compile(r"(tensorrail(?:\.\w+)+)(?::\w+)?")
 DESCRIPTIONS = ("description", "help")
 
 
-class Summary(NamedTuple):
+class ModuleDigest(NamedTuple):
     digest: str
     imports: list[str]
 
 
 @functools.cache
-def summarize(source: bytes, package: str, functions: bool = True) -> Summary:
+def summarize(source: bytes, package: str, functions: bool = True) -> ModuleDigest:
     """`package` resolves relative imports. Without `functions`, only what runs on import counts."""
     tree = _WithoutProse().visit(ast.parse(source))
     if not functions:
         tree.body = [node for node in tree.body if not isinstance(node, ast.FunctionDef)]
     named = [match[1] for node in ast.walk(tree) if (match := MODULE_NAME.fullmatch(_text(node) or ""))]
     digest = hashlib.sha256(_spelled(tree).encode()).hexdigest()
-    return Summary(digest, sorted({*imported_names(tree, package), *named}))
+    return ModuleDigest(digest, sorted({*imported_names(tree, package), *named}))
 
 
 class _WithoutProse(ast.NodeTransformer):

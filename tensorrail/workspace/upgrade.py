@@ -16,6 +16,7 @@ from tensorrail.custom.files import Files
 from tensorrail.errors import UserError
 from tensorrail.files import write_whole
 from tensorrail.workspace import first_release, paths
+from tensorrail.workspace.first_params import keep_regressions
 from tensorrail.workspace.git import git
 from tensorrail.workspace.imports import imported_names
 from tensorrail.workspace.lock import LOCK, read_lock, write_lock
@@ -41,6 +42,7 @@ class Upgrade:
     set_aside: list[str]  # The copies of edited files that were replaced or dropped.
     left_edited: list[str]  # Edited files and stages that the release has not changed.
     broken: dict[str, str]  # The user's own files, each with something that it uses and that is gone.
+    regressions: list[str]  # The datasets that were given a `task`, to keep their meaning.
 
 
 def upgrade(root: Path, template: Path) -> Upgrade:
@@ -59,6 +61,7 @@ def upgrade(root: Path, template: Path) -> Upgrade:
         _copy_aside(root / name, root / f"{ASIDE}{release}" / name)
     if first_release.needs_upgrade(root) and (root / "dvc.lock").is_file():
         write_whole(root / first_release.LAST_DVC_LOCK, (root / "dvc.lock").read_bytes())
+    regressions = keep_regressions(root) if first_release.needs_upgrade(root) else []
     write_files(root, files)
     _remove(root, dropped)
     write_lock(root, after)
@@ -69,6 +72,7 @@ def upgrade(root: Path, template: Path) -> Upgrade:
         [path.relative_to(root).as_posix() for path in copies],
         sorted((edited & after.keys()) - changes),
         dict(_broken(root, dropped)),
+        regressions,
     )
 
 

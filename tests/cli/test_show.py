@@ -32,7 +32,7 @@ def started(workspace):
 def test_an_edit_concerns_only_the_experiments_that_it_reaches(built):
     (built.root / "custom/unused.py").write_text("WIDTH = 1\n")
     assert states(built) == ("fresh", "fresh")
-    assert "custom_code is stale" in built.run("python", CHECK_LOCK, check=False).stderr
+    assert "stamps is stale" in built.run("python", CHECK_LOCK, check=False).stderr
     assert started(built) == []
     assert "up to date" in built.run("dvc", "status").stdout
 

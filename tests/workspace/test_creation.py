@@ -59,7 +59,7 @@ def test_an_empty_workspace_has_nothing_to_train(run, tmp_path):
     assert not (tmp_path / "data").exists()
     assert YAML().load(tmp_path / "params.yaml") == {"datasets": {}, "experiments": {}}
     run(tmp_path, "dvc", "repro")
-    assert list(YAML().load(tmp_path / "dvc.lock")["stages"]) == ["custom_code"]
+    assert list(YAML().load(tmp_path / "dvc.lock")["stages"]) == ["stamps"]
 
 
 def test_init_says_to_activate_an_environment_that_is_not(run, tmp_path):

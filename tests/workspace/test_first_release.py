@@ -12,8 +12,12 @@ from ruamel.yaml import YAML
 
 import tensorrail
 from tensorrail.cli.main import main
+from tensorrail.data.storage.dataset import Dataset
+from tensorrail.data.storage.windows import Windows
 from tensorrail.errors import UserError
 from tensorrail.production.fetching import model_folder
+from tensorrail.settings.evaluate import Evaluate
+from tensorrail.settings.params import read_params
 from tensorrail.workspace.installed import template_root
 from tensorrail.workspace.template import workspace_files
 from tensorrail.workspace.upgrade import upgrade
@@ -148,3 +152,29 @@ def test_a_model_that_no_lock_lists_is_refused(old):
 def test_commands_that_build_say_to_upgrade(old, capsys, command):
     assert main(command.split()) == 1
     assert capsys.readouterr().err.endswith("is installed; run `tensorrail init --upgrade`\n")
+
+
+def test_a_target_of_a_few_whole_numbers_stays_a_regression(old):
+    (old.root / "data/raw/wine.csv").write_text(
+        "acid,quality\n" + "".join(f"{n / 7},{n % 5}\n" for n in range(50))
+    )
+    source = {"kind": "table", "path": "data/raw/wine.csv", "target": "quality"}
+    old.set("datasets.wine", {"source": source, "split": {}, "normalize": {}})
+    assert "Dataset wine now says `task: regression`" in old.run("tensorrail", "init", "--upgrade").stdout
+    assert read_params(old.root / "params.yaml")["datasets"]["wine"]["source"] == source | {
+        "task": "regression"
+    }
+
+
+@pytest.mark.parametrize("name", ["table", "series", "images"])
+def test_its_datasets_open_and_give_the_scores_that_they_gave(old, name):
+    from tensorrail.tasks.report import build_report
+
+    dataset = Dataset.load(
+        Path("data/normalized", read_params(Path("params.yaml"))["experiments"][name]["dataset"])
+    )
+    report = build_report(
+        tensorrail.load(name), dataset, Windows.load(Path("data/windows", name)), Evaluate()
+    )
+    recorded = old.metrics(name)["test"]
+    assert {key: report.metrics["test"][key] for key in recorded} == pytest.approx(recorded, rel=1e-4)

@@ -131,7 +131,7 @@ def test_an_edited_stage_that_the_release_changes_is_kept_aside_in_any_layout(ru
     yaml.dump(pipeline, root / "dvc.yaml")
     before = (root / "dvc.yaml").read_text()
     replace(template / "dvc.yaml", "stages.train '", "stages.train --newer '")
-    replace(template / "dvc.yaml", "  custom_code:", "  renamed:")
+    replace(template / "dvc.yaml", "  stamps:", "  renamed:")
 
     assert upgrade(root, template).set_aside == [f"{ASIDE}/dvc.yaml"]
     assert (root / ASIDE / "dvc.yaml").read_text() == before

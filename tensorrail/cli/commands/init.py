@@ -79,6 +79,8 @@ def _upgrade(folder: Path) -> None:
             print(f"Your edited {name} stays in use, as this release does not change it.")
         for name, lost in done.broken.items():
             print(f"Your {name} uses {lost}, which is gone; the library is now the package `tensorrail`.")
+        for name in done.regressions:
+            print(f"Dataset {name} now says `task: regression`, as it would otherwise be classified.")
     print(f"The workspace is now of tensorrail {installed.release()}.")
     _list_rebuilds(folder)
     for line in recorded_secrets(folder):

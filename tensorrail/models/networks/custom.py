@@ -31,9 +31,8 @@ class CustomNetwork(Network):
     def forward(
         self, weights: Tensors, buffers: Tensors, inputs: tf.Tensor, key: tf.Tensor | None = None
     ) -> ForwardPass:
-        # AutoGraph lets a layer branch on a tensor, as it may in Keras's own `fit`.
-        outputs, buffers, penalties = tf.autograph.to_graph(_stateless_call)(
-            self.model, list(weights), list(buffers), inputs, key is not None
+        outputs, buffers, penalties = self.model.stateless_call(
+            list(weights), list(buffers), inputs, training=key is not None, return_losses=True
         )
         if self.gives_logits:  # Keras's losses take off a last softmax or sigmoid in the same way.
             outputs = getattr(outputs, "_keras_logits", outputs)
@@ -45,12 +44,6 @@ class CustomNetwork(Network):
             tuple(map(tf.convert_to_tensor, buffers)),
             tf.add_n(penalties) if penalties else None,
         )
-
-
-def _stateless_call(
-    model: keras.Model, weights: Tensors, buffers: Tensors, inputs: tf.Tensor, training: bool
-) -> tuple:
-    return model.stateless_call(weights, buffers, inputs, training=training, return_losses=True)
 
 
 def build_custom(settings: PythonModel, encoding: Encoding, outputs: int, seed: int) -> CustomNetwork:
@@ -96,7 +89,7 @@ def custom_loss(path: str, encoding: Encoding) -> Callable[[tf.Tensor, tf.Tensor
     def mean_loss(outputs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape() as tape:
             tape.watch(outputs)
-            values = tf.function(function)(*encoding.in_own_units(outputs, targets))
+            values = function(*encoding.in_own_units(outputs, targets))
         if values is None or tape.gradient(values, outputs) is None:
             raise UserError(f"{path}: {LOSS} should return a tensor that changes smoothly with `predicted`")
         return tf.reduce_mean(tf.cast(values, tf.float32))
@@ -106,11 +99,8 @@ def custom_loss(path: str, encoding: Encoding) -> Callable[[tf.Tensor, tf.Tensor
 
 def _refuse_hidden_randomness(network: CustomNetwork, path: str) -> None:
     """The state of TensorFlow's own generators can't be saved, so a resumed run would draw other numbers."""
-    variables = (
-        [variable.value for variable in group]
-        for group in (network.trainable_variables, network.non_trainable_variables)
-    )
-    weights, buffers = variables
+    weights = [variable.value for variable in network.trainable_variables]
+    buffers = [variable.value for variable in network.non_trainable_variables]
     traced = tf.function(
         lambda: network.forward(
             weights, buffers, tf.zeros([2, *network.case_shape]), tf.zeros([], tf.uint32)
