@@ -43,3 +43,24 @@ def test_the_readme_s_example_is_a_whole_params_file(tmp_path):
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_member_and_the_metric_of_the_architecture_page_each_take_one_line(built):
+    member, metric = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/architecture.md").read_text("utf-8"), re.DOTALL
+    )[:2]
+    built.become_checkout()
+    models, metrics = (
+        built.root / "tensorrail/settings/model.py",
+        built.root / "tensorrail/evaluation/metrics.py",
+    )
+    models.write_text(
+        re.sub(r"(?m)^AnyMember = (\(\s*)?", lambda line: f"{member}\n{line[0]}Median | ", models.read_text())
+    )
+    metrics.write_text(metrics.read_text() + metric)
+    built.set("experiments.first.model", {"kind": "median"})
+    built.set("experiments.first.evaluate", {"metric": "mape"})
+    built.run("dvc", "repro", "evaluate@first")
+    scores = built.metrics("first")
+    assert scores["test"]["mape"] == pytest.approx(scores["baseline"]["mape"], rel=0.05)
+    assert 5 < scores["test"]["mape"] < 10
