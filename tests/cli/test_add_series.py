@@ -1,4 +1,4 @@
-"""The `source` block that `add` works out for a series."""
+"""The blocks that `add` works out for a series."""
 
 from argparse import ArgumentParser
 
@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tensorrail.cli.adding.add import _check_keeps_settings, _suggest
 from tensorrail.cli.adding.source import choose_source
 from tensorrail.cli.commands.add import configure
 from tensorrail.errors import UserError
+from tensorrail.settings.params import parse_source
 
 DAYS = pd.date_range("2024-01-01", periods=120)
 
@@ -61,3 +63,26 @@ def test_closed_sundays_are_no_log(options):
 def test_week_numbers_are_found_as_the_time(options):
     weeks = rows(pd.date_range("2022-01-03", periods=80, freq="W-MON").strftime("%G%V"))
     assert choose_source(*options(weeks.rename(columns={"day": "yearweek"}), ""))["time"] == "yearweek"
+
+
+def planned(steps):
+    frame = rows(promo=DAYS.day % 2).assign(revenue=lambda frame: 3 * frame["y"])
+    return frame.assign(y=frame["y"].where(frame.index < len(DAYS) - steps))
+
+
+def test_a_known_column_that_leaks_is_left_out(options):
+    _, blocks = _suggest("it", *options(planned(7), "--known promo,revenue --horizon 7 --no-pretrained"))
+    assert blocks["datasets"]["source"]["known"] == ["promo"]
+
+
+def test_a_plan_must_cover_the_horizon(options):
+    with pytest.raises(UserError, match=r"lacks 2 \(2024-04-30, 2024-05-01\)"):
+        _suggest("it", *options(planned(5), "--known promo --horizon 7 --no-pretrained"))
+
+
+def test_replace_takes_the_same_options_again_and_no_others(options):
+    frame, words = planned(7).assign(shop="a", item="x"), "--group shop --group item --known promo"
+    source = parse_source(choose_source(*options(frame, words)))
+    _check_keeps_settings(options(frame, words)[1], source, [])
+    with pytest.raises(UserError, match="change country"):
+        _check_keeps_settings(options(frame, "--country US")[1], source, [])

@@ -59,6 +59,8 @@ def replace(arguments: Namespace) -> None:
         settings.source,
         [each.window for each in params.experiments.values() if each.dataset == name],
     )
+    if not arguments.pretrained:
+        raise UserError("--replace keeps the settings; change the model in params.yaml")
     _check_keeps_settings(arguments, old, windows)
     url, variables = tracking.url_to_keep(arguments.path, name)
     changes = reading_from(arguments).model_dump(exclude_unset=True) | ({"url": url} if url else {})
@@ -96,7 +98,8 @@ def _suggest(name: str, path: Path, arguments: Namespace) -> tuple[Dataset, dict
     if leaks:
         source = _without(source, list(leaks))
         dataset = split_rows(load_source(parse_source(source), note=lambda _: None), Split(**split))
-    normalize, sections = defaults.settings(dataset, arguments.horizon)
+    dataset.require_future(arguments.horizon or 1)  # Before the defaults, which may download weights.
+    normalize, sections = defaults.settings(dataset, arguments.horizon, arguments.pretrained)
     blocks = {
         "datasets": {"source": source, "split": split, "normalize": normalize},
         "experiments": {"dataset": name, **sections, "evaluate": {}},
@@ -111,12 +114,15 @@ def _check_has_cases(dataset: Dataset, settings: DatasetSettings, windows: Seque
     prepared = prepare(dataset, settings.split, settings.normalize)
     for window in windows:
         list_cases(prepared, window)
+        prepared.require_future(window.horizon)
 
 
 def _check_keeps_settings(arguments: Namespace, old: Source, windows: Sequence[Window]) -> None:
     kept: dict[str, object] = old.model_dump() | {"horizon": windows[0].horizon if windows else None}
-    kept["features"] = ",".join(getattr(old, "features", None) or [])
-    choices = ("target", "time", "group", "features", "horizon", "task")
+    for key in ("features", "group", "known"):
+        kept[key] = ",".join(names) if isinstance(names := kept.get(key), list) else names
+    kept["every"] = kept.get("every") or "none"
+    choices = ("target", "time", "group", "features", "known", "country", "every", "horizon", "task")
     if changed := [key for key in choices if getattr(arguments, key) not in (None, kept.get(key))]:
         raise UserError(f"--replace keeps the settings; change {changed[0]} in params.yaml")
 
@@ -148,9 +154,13 @@ def _say_what_to_set(variables: Sequence[str]) -> None:
 
 
 def _without(source: dict, columns: list[str]) -> dict:
-    if "features" not in source:
+    if source["kind"] == "table" and "features" not in source:
         return source | {"exclude": columns}
-    features = [name for name in source["features"] if name not in columns]
-    if not features and source["kind"] == "table":
+    kept = {
+        key: [name for name in source[key] if name not in columns]
+        for key in ("features", "known")
+        if key in source
+    }
+    if source["kind"] == "table" and not kept["features"]:
         raise UserError("every column of --features gives the target away; name others")
-    return source | {"features": features}
+    return source | kept

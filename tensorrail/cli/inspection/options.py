@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from tensorrail.settings.reading import Reading
 
 
-class _Joined(argparse.Action):
+class JoinedColumns(argparse.Action):
     """A repeated option is the same as one with commas."""
 
     def __call__(
@@ -22,7 +22,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--time", metavar="COLUMN", help="the column that orders a series")
     parser.add_argument(
         "--group",
-        action=_Joined,
+        action=JoinedColumns,
         metavar="COLUMN,…",
         help="what tells many series apart; or a table's entity, such as a patient",
     )
@@ -31,10 +31,6 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         choices=["hour", "day", "week", "month", "none"],
         help="sum a log of events into these periods; none takes its rows as they are",
     )
-    parser.add_argument(
-        "--known", action=_Joined, metavar="COLUMN,…", help="a series' columns that are known in advance"
-    )
-    parser.add_argument("--country", metavar="CODE", help="give a series the public holidays of US, DE-BY, …")
     parser.add_argument("--id", metavar="COLUMN", help="the column that names a row of a table")
     add_reading_options(parser)
 
