@@ -43,7 +43,7 @@ class Forecasting(Prediction):
     def export_inputs(self) -> dict[str, tf.TensorSpec]:
         windowing = self.predictor.card.windowing
         names = self.schema.input_names + [str(self.schema.name_of("time"))] * windowing.calendar
-        return dict.fromkeys(names, tf.TensorSpec([None, windowing.length], tf.float64))
+        return dict.fromkeys(names, tf.TensorSpec(self.predictor.encoding.raw_spec.shape[:2], tf.float64))
 
     def export_raw(self, inputs: Tensors) -> tf.Tensor:
         columns = [inputs[name] for name in self.schema.input_names]
