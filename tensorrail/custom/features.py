@@ -15,7 +15,9 @@ def transform(step: FeatureStep, pieces: list[pd.DataFrame]) -> pd.DataFrame:
     """The step's result for each piece, end to end. A piece is a table, or one series."""
     with running(step.files):
         function = user_function(step.path, SIGNATURE)
-        return pd.concat([_same_rows(step, piece, function(piece.copy())) for piece in pieces])
+        return pd.concat(
+            [_same_rows(step, piece, function(piece.rename_axis(None).copy())) for piece in pieces]
+        )
 
 
 def check_rows_stand_alone(
@@ -41,12 +43,18 @@ def check_rows_stand_alone(
 def _same_rows(step: FeatureStep, given: pd.DataFrame, result: object) -> pd.DataFrame:
     if not isinstance(result, pd.DataFrame):
         raise UserError(f"{step.path}: {SIGNATURE} should return a DataFrame, found {type(result).__name__}")
-    if len(result) != len(given) or not given.index.isin(result.index).all():
+    if len(result) != len(given):
         raise UserError(
-            f"{step.path}: {SIGNATURE} should return the {len(given):,} rows that it is given, with their "
-            f"index, found {len(result):,} rows; use `assign` or `join`, which keep the index"
+            f"{step.path}: {SIGNATURE} should return the {len(given):,} rows that it is given, found {len(result):,}"
         )
-    return result.loc[given.index].rename(columns=str)
+    if not given.index.isin(result.index).all():
+        raise UserError(
+            f"{step.path}: {SIGNATURE} changed the index, by which rows are told apart; "
+            "use `assign`, `map` or `join`, which keep it, in place of `merge` or `set_index`"
+        )
+    return (
+        result.loc[given.index].rename(columns=str).rename_axis(None)
+    )  # A named index would be read as a column.
 
 
 def _agree(first: pd.Series, second: pd.Series) -> bool:

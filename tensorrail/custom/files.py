@@ -12,9 +12,9 @@ Files = dict[str, bytes]  # By path from the workspace's root.
 
 
 def used_files(root: Path, settings: Any) -> Files:
-    """The Python files that `settings` names at any depth, and all that they import or name in turn."""
+    """The files that `settings` names at any depth, and all that they import or name in turn."""
     found: Files = {}
-    waiting = [root / name for name in _named(settings)]
+    waiting = [file for name in _named(settings) for file in _with_contents(root / name)]
     while waiting:
         file = waiting.pop()
         if (name := file.relative_to(root).as_posix()) not in found and file.is_file():
@@ -25,16 +25,23 @@ def used_files(root: Path, settings: Any) -> Files:
 
 
 def is_custom_path(text: str) -> bool:
-    path = Path(text)
-    return path.suffix == ".py" and path.is_relative_to(paths.CUSTOM) and ".." not in path.parts
+    return text.endswith(".py") and _is_inside(text)
+
+
+def _is_inside(text: str) -> bool:
+    return paths.CUSTOM in Path(text).parents and ".." not in Path(text).parts
 
 
 def _named(settings: Any) -> Iterator[str]:
-    if isinstance(settings, dict):
-        for value in settings.values():
+    if isinstance(settings, dict | list):
+        for value in settings.values() if isinstance(settings, dict) else settings:
             yield from _named(value)
-    elif isinstance(settings, str) and is_custom_path(settings):
+    elif isinstance(settings, str) and _is_inside(settings):
         yield settings
+
+
+def _with_contents(path: Path) -> Iterator[Path]:
+    return (each for each in (path, *path.rglob("[!.]*")) if each.suffix != ".pyc")
 
 
 def _reached(root: Path, file: Path, source: bytes) -> Iterator[Path]:
@@ -51,4 +58,4 @@ def _reached(root: Path, file: Path, source: bytes) -> Iterator[Path]:
         # Data, such as pretrained weights, is found by the name of its file or folder in a string.
         spellings = {other.name, *(other.relative_to(start).as_posix() for start in (root, folder))}
         if not texts.isdisjoint(spellings | {f"{spelling}/" for spelling in spellings}):
-            yield from (path for path in (other, *other.rglob("[!.]*")) if path.suffix != ".pyc")
+            yield from _with_contents(other)

@@ -84,10 +84,10 @@ def _inline_captures(definition: Any, captures: Sequence[tuple[tf.Tensor, tf.Ten
     for value, placeholder in captures:
         if value.dtype == tf.resource:
             raise ValueError("it uses a tf.Variable or a lookup table; keep state in a layer's `add_weight`")
-        node = nodes[placeholder.op.name]
-        node.op = "Const"
-        del node.attr["shape"]
-        node.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(value.numpy()))
+        if (node := nodes[placeholder.op.name]).op == "Placeholder":
+            node.op = "Const"
+            del node.attr["shape"]
+            node.attr["value"].tensor.CopyFrom(tf.make_tensor_proto(value.numpy()))
 
 
 def _check_stands_alone(definition: Any) -> None:

@@ -13,7 +13,7 @@ from tensorrail.models.backend import keras
 from tensorrail.models.card import Calibration, Card, MemberCard
 from tensorrail.models.graph import MemberGraph
 from tensorrail.models.networks.build import build_network
-from tensorrail.models.networks.member import all_weights, network_answer
+from tensorrail.models.networks.member import network_answer
 from tensorrail.models.predictor import CARD, Predictor
 from tensorrail.settings.model import AnyMember
 from tensorrail.tasks.encoding import encoding_for
@@ -46,7 +46,7 @@ def _graph(card: Card, weights: Path) -> MemberGraph:
         outputs = encoding.outputs(card.loss)
         network = build_network(settings, encoding.input_shape, outputs, card.windowing.every_step, seed=0)
         network.load_weights(weights)
-        return MemberGraph.trace(network_answer(network, encoding), encoding.raw_spec, all_weights(network))
+        return MemberGraph.trace(network_answer(network, encoding), encoding.raw_spec, network.arrays())
 
 
 @contextmanager

@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tensorrail.custom.files import used_files
 from tensorrail.data.sources.columns import table_dataset
 from tensorrail.data.sources.load import load_source
 from tensorrail.errors import UserError
 from tensorrail.settings.params import parse_source
+from tensorrail.workspace.template import write_files
 
 OWN = {"kind": "python", "path": "custom/own.py"}
 TRAIN = {"steps": 300, "learning_rate": 0.03, "schedule": "cosine"}
@@ -113,6 +115,36 @@ def test_a_mistake_in_a_model_is_one_line_that_shows_the_user_s_own(trained, fil
     assert "\n" not in str(refusal.value)
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_probabilities_from_anywhere_in_the_model_are_taken_as_such(trained, classes):
+    code = b"""
+import keras
+from keras.layers import Average, Dense, Normalization
+def build(input_shape, outputs):
+    inputs = keras.Input(input_shape)
+    values = Normalization(mean=[0.1, 0.2], variance=[0.5, 2])(inputs)
+    heads = [Dense(outputs, "softmax" if outputs > 1 else "sigmoid")(values) for _ in range(2)]
+    return keras.Model(inputs, Average()(heads))
+"""
+    labels = table_dataset(
+        {"a": X[0], "b": X[1]}, np.digitize(X.sum(axis=0), [0, 1][: classes - 1]), "classification", "y"
+    )
+    predictor, *_ = trained(labels, OWN, TRAIN | {"learning_rate": 0.1}, files={"custom/own.py": code})
+    assert predictor.predict(pd.DataFrame({"a": [-1], "b": [-1]})).probability_0[0] > 0.99
+
+
+def test_a_block_uses_the_files_that_its_settings_or_its_code_name(tmp_path):
+    files = {
+        "custom/own.py": b"from . import blocks; import sizes; open('custom/table.csv')",
+        "custom/blocks.py": b"",
+        "custom/sizes.py": b"",
+        "custom/table.csv": b"",
+        "custom/backbone/weights.h5": b"",
+    }
+    write_files(tmp_path, files | {"custom/other.py": b"", "custom/README.md": b""})
+    assert used_files(tmp_path, {"model": OWN | {"start_from": ["custom/backbone"]}}) == files
+
+
 def loss_of(expression):
     return {"custom/loss.py": f"import keras\ndef loss(actual, predicted):\n    return {expression}".encode()}
 
@@ -195,7 +227,10 @@ ORDERS = pd.DataFrame(
 def test_a_feature_step_runs_at_prediction_as_it_was_in_training(with_step, trained, tmp_path):
     (tmp_path / "custom/factor.txt").write_text("1")
     both = "frame.a * frame.b * float(open('custom/factor.txt').read())"
-    dataset = with_step(ORDERS, f"frame.assign(both={both}, weekday=frame.day.dt.day_name())")
+    dataset = with_step(
+        ORDERS.assign(y=ORDERS.y.mask(ORDERS.index % 4 == 0)),
+        f"frame.assign(both={both}, weekday=frame.day.dt.day_name())",
+    )
     assert dataset.schema.input_names == ["a", "b", "both", "weekday"]
     predictor, *_ = trained(dataset, {"kind": "linear"}, TRAIN)
     predictor.save(tmp_path / "model")
@@ -204,6 +239,7 @@ def test_a_feature_step_runs_at_prediction_as_it_was_in_training(with_step, trai
     new = pd.DataFrame({"b": [1.0, 2], "a": [2.0, -1], "day": ["2024-03-03", "2024-03-04"]}, index=["x", "y"])
     answers = predictor.load(tmp_path / "model").predict(new).prediction
     assert answers.to_dict() == pytest.approx({"x": 5, "y": -2}, abs=0.05)
+    assert predictor.predict(new.assign(day=None)[:1]).prediction.notna().tolist() == [True]
     with pytest.raises(UserError, match=r"custom/step.py, line 3: .*no attribute 'day'"):
         predictor.predict(new[["a", "b"]])
     with pytest.raises(UserError, match="can't hold the feature step"):
@@ -232,6 +268,7 @@ def test_a_feature_step_sees_one_series_at_a_time(with_step, trained):
         ("frame.assign(z=frame.a.shift(1))", {}, "'z' depends on other rows"),
         ("frame.assign(z=frame.y)", {}, "line 3: .*no attribute 'y'"),
         ("frame[frame.a > 0]", {}, "should return the 600 rows"),
+        ("frame.reset_index(drop=True)", {}, "changed the index"),
         ("None", {}, "should return a DataFrame"),
         ("frame.assign(z=frame.y.shift(-1))", {"kind": "series", "time": "day"}, "'z' depends on later rows"),
     ],

@@ -33,7 +33,12 @@ def read_as(data: Data, columns: list[Column], reading: Reading, hint: Reading |
         [column.name for column in columns if column.type == kind] for kind in ("category", "number")
     )
     names = [column.name for column in columns]
-    return read_table(data, reading, names, text, hint, numbers=numbers, every_row=True)
+    table = read_table(data, reading, names, text, hint, numbers=numbers, every_row=True)
+    # A column with no value does not show that it is one of times.
+    empty = [
+        column.name for column in columns if column.type == "time" and table.frame[column.name].isna().all()
+    ]
+    return replace(table, frame=table.frame.astype(dict.fromkeys(empty, "M8[us]")))
 
 
 def present(data: Data, columns: list[Column], reading: Reading) -> list[Column]:

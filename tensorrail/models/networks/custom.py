@@ -4,10 +4,12 @@ import inspect
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from tensorrail.custom.running import user_function
 from tensorrail.errors import UserError
 from tensorrail.models.backend import keras, tf
-from tensorrail.models.graph import all_nodes
+from tensorrail.models.graph import MemberGraph, all_nodes
 from tensorrail.models.networks.network import ForwardPass, Network, Tensors
 from tensorrail.settings.model import PythonModel
 from tensorrail.tasks.encoding import Encoding
@@ -20,10 +22,14 @@ class CustomNetwork(Network):
 
     cases_are_independent = False  # Batch normalization must see the whole batch.
 
-    def __init__(self, model: keras.Model, input_shape: tuple[int, ...], gives_logits: bool) -> None:
+    def __init__(
+        self,
+        model: keras.Model,
+        input_shape: tuple[int, ...],
+    ) -> None:
         super().__init__(name="network")
         self.model, self.case_shape, self.architecture = model, input_shape, object()
-        self.gives_logits = gives_logits
+        self.gives_probabilities = False
         slides = self.has_convolutions or any(isinstance(layer, keras.layers.RNN) for layer in model.layers)
         self.work = max(model.count_params(), 1) * (math.prod(input_shape[:-1]) if slides else 1)
         self.built = True
@@ -34,9 +40,7 @@ class CustomNetwork(Network):
         outputs, buffers, penalties = self.model.stateless_call(
             list(weights), list(buffers), inputs, training=key is not None, return_losses=True
         )
-        if self.gives_logits:  # Keras's losses take off a last softmax or sigmoid in the same way.
-            outputs = getattr(outputs, "_keras_logits", outputs)
-        outputs = tf.cast(outputs, tf.float32)
+        outputs = _logits(outputs) if self.gives_probabilities else tf.cast(outputs, tf.float32)
         penalties = [tf.reduce_sum(tf.cast(penalty, tf.float32)) for penalty in penalties]
         return ForwardPass(
             outputs,
@@ -77,8 +81,9 @@ def build_custom(settings: PythonModel, encoding: Encoding, outputs: int, seed: 
         )
     if not model.trainable_variables:
         raise UserError(f"{settings.path}: the model has no weight to train; leave a layer trainable")
-    network = CustomNetwork(model, shape, gives_logits=bool(encoding.schema.classes))
-    _refuse_hidden_randomness(network, settings.path)
+    network = CustomNetwork(model, shape)
+    network.gives_probabilities = bool(encoding.schema.classes) and _gives_probabilities(network)
+    _check_it_can_be_saved(network, settings.path)
     return network
 
 
@@ -97,17 +102,36 @@ def custom_loss(path: str, encoding: Encoding) -> Callable[[tf.Tensor, tf.Tensor
     return mean_loss
 
 
-def _refuse_hidden_randomness(network: CustomNetwork, path: str) -> None:
-    """The state of TensorFlow's own generators can't be saved, so a resumed run would draw other numbers."""
-    weights = [variable.value for variable in network.trainable_variables]
+def _gives_probabilities(network: CustomNetwork) -> bool:
+    """Whether its outputs stay shares of 1, however far its biases are pushed either way."""
     buffers = [variable.value for variable in network.non_trainable_variables]
-    traced = tf.function(
-        lambda: network.forward(
-            weights, buffers, tf.zeros([2, *network.case_shape]), tf.zeros([], tf.uint32)
-        ),
-        autograph=False,
-    ).get_concrete_function()
-    for node in all_nodes(traced.graph.as_graph_def()):
+    inputs = tf.constant(np.random.default_rng(0).random((16, *network.case_shape)), tf.float32)
+    for push in (0.0, 100.0, -100.0):
+        weights = [each.value + push * (each.name == "bias") for each in network.trainable_variables]
+        outputs = network.forward(weights, buffers, inputs).outputs.numpy()
+        adds_up = outputs.shape[1] == 1 or np.allclose(outputs.sum(axis=1), 1, atol=0.02)
+        if not (adds_up and (outputs >= 0).all() and (outputs <= 1).all()):
+            return False
+    return True
+
+
+def _logits(probabilities: tf.Tensor) -> tf.Tensor:
+    """As Keras's losses find them: from before a last softmax or sigmoid, or else by a logarithm."""
+    if hasattr(probabilities, "_keras_logits"):
+        return tf.cast(probabilities._keras_logits, tf.float32)
+    shares = tf.clip_by_value(tf.cast(probabilities, tf.float32), 1e-7, 1 - 1e-7)
+    return tf.math.log(shares / (1 - shares) if shares.shape[-1] == 1 else shares)
+
+
+def _check_it_can_be_saved(network: CustomNetwork, path: str) -> None:
+    """Before any training. A checkpoint can't hold the state of TensorFlow's own random generators."""
+    count, key = len(network.trainable_variables), np.uint32(0)
+    graph = MemberGraph.trace(
+        lambda inputs, weights: network.forward(weights[:count], weights[count:], inputs, key).outputs,
+        tf.TensorSpec([2, *network.case_shape]),
+        network.arrays(),
+    )
+    for node in all_nodes(tf.compat.v1.GraphDef.FromString(graph.definition)):
         if "seed2" in node.attr:
             raise UserError(
                 f"{path}: {node.name} draws from tf.random, which can't be resumed; use keras.random with "

@@ -29,7 +29,7 @@ def fit_network(network: Network, request: FitRequest) -> Fitted:
         stop_at=request.earlier.kept_step if request.earlier and settings.patience else None,
         error=_error_of_weights(network, answer, request) if settings.patience else None,
     )
-    return Fitted(answer, all_weights(network), curves)
+    return Fitted(answer, network.arrays(), curves)
 
 
 def network_answer(network: Network, encoding: Encoding) -> Answer:
@@ -42,14 +42,10 @@ def network_answer(network: Network, encoding: Encoding) -> Answer:
     return answer
 
 
-def all_weights(network: Network) -> list:
-    return [variable.numpy() for variable in (*network.trainable_variables, *network.non_trainable_variables)]
-
-
 def _error_of_weights(
     network: Network, answer: Answer, request: FitRequest
 ) -> Callable[[Tensors], float] | None:
     if (error := request.validation_error) is None:
         return None
-    function = MemberGraph.trace(answer, request.encoding.raw_spec, all_weights(network)).function
+    function = MemberGraph.trace(answer, request.encoding.raw_spec, network.arrays()).function
     return lambda weights: error(lambda raw: function(raw, *weights))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from tensorrail.models.backend import keras, tf
 
 Tensors = Sequence[tf.Tensor]
@@ -36,6 +38,10 @@ class Network(keras.Model):
     @property
     def has_convolutions(self) -> bool:
         return any("Conv" in type(layer).__name__ for layer in self._flatten_layers())
+
+    def arrays(self) -> list[np.ndarray]:
+        """Its weights, then its buffers."""
+        return [variable.numpy() for variable in (*self.trainable_variables, *self.non_trainable_variables)]
 
     def forward(
         self, weights: Tensors, buffers: Tensors, inputs: tf.Tensor, key: tf.Tensor | None = None
