@@ -15,7 +15,7 @@ def learning_curves(card: Card) -> dict[str, Figure]:
     drawing, panels = figure(7, 1.4 + 2.8 * len(members), rows=len(members))
     loss = card.loss if card.loss.endswith(".py") else f"{card.loss.replace('_', ' ')} loss"
     for axes, (name, member) in zip(panels, members.items(), strict=True):
-        curves = member.curves
+        curves, trained_on = member.curves, "quantile loss" if member.kind == "global" else loss
         axes.plot(curves.steps, curves.train_loss, color=MODEL, label="training")
         axes.plot(curves.steps, curves.validation_loss, color=BASELINE, label="validation")
         if curves.kept_step != curves.steps[-1]:
@@ -24,6 +24,6 @@ def learning_curves(card: Card) -> dict[str, Figure]:
         if np.nanmax(losses) > 30 * np.nanmin(losses) > 0:
             log_scale(axes, "y")
         which = f" of {name}, with weight {member.weight:.2g}" if len(card.members) > 1 else ""
-        axes.set(title=f"Learning curves{which}", xlabel="step", ylabel=f"{loss}, as trained")
+        axes.set(title=f"Learning curves{which}", xlabel="step", ylabel=f"{trained_on}, as trained")
         axes.legend(loc="upper right")
     return {"learning": drawing}

@@ -69,6 +69,16 @@ def costs(truth: Truth, predicted: np.ndarray) -> np.ndarray:
     return np.maximum(truth.costs.too_high * excess, -truth.costs.too_low * excess)
 
 
+def weighted_percentage_errors(truth: Truth, predicted: np.ndarray) -> np.ndarray:
+    """Their mean is WAPE: the sum of the errors' sizes, as a share of the sum of the actual sizes."""
+    return absolute_errors(truth, predicted) / (known_mean(np.abs(truth.actual)) or np.nan)
+
+
+def bias(truth: Truth, predicted: np.ndarray) -> float:
+    """How far the forecasts' total is above the actual one, as a share of the actual sizes."""
+    return known_mean(predicted - truth.actual) / (known_mean(np.abs(truth.actual)) or np.nan)
+
+
 def explained_variances(truth: Truth, predicted: np.ndarray) -> np.ndarray:
     return 1 - squared_errors(truth, predicted) / (np.nanvar(truth.actual) or np.nan)
 
@@ -152,6 +162,8 @@ class Metric:
     whole: Callable[[Truth, np.ndarray], float] | None = None
     root: bool = False
     higher_is_better: bool = False
+    of_mean: bool = False  # It judges a forecast's mean. The others judge its median.
+    signed: bool = False  # 0 is best, so it can't rank models as it stands.
 
     def score(self, truth: Truth, predicted: np.ndarray) -> float:
         if self.terms:
@@ -166,11 +178,13 @@ class Metric:
 
 
 METRICS = {
-    "rmse": Metric("numbers", squared_errors, root=True),
+    "rmse": Metric("numbers", squared_errors, root=True, of_mean=True),
     "mae": Metric("numbers", absolute_errors),
-    "r2": Metric("numbers", explained_variances, higher_is_better=True),
+    "r2": Metric("numbers", explained_variances, higher_is_better=True, of_mean=True),
     "mase": Metric("series", scaled_errors),
     "smape": Metric("series", symmetric_percentage_errors),
+    "wape": Metric("series", weighted_percentage_errors),
+    "bias": Metric("series", whole=bias, of_mean=True, signed=True),
     "cost": Metric("costs", costs),
     "accuracy": Metric("classes", right_answers, higher_is_better=True),
     "balanced_accuracy": Metric("classes", balanced_right_answers, higher_is_better=True),

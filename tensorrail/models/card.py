@@ -11,6 +11,7 @@ from tensorrail.data.storage.dataset import Scaling
 from tensorrail.data.storage.folders import Record
 from tensorrail.data.storage.windows import Windowing
 from tensorrail.evaluation.decisions import Costs, Decision
+from tensorrail.models.pretrained.weights import PublishedWeights
 
 FORMAT = 2
 
@@ -29,6 +30,8 @@ class MemberCard(Record):
     kind: str
     weight: float = 1.0  # Its share of the blend.
     curves: Curves = Curves()
+    validation: dict[str, float | None] = {}  # Its own scores, in a blend.
+    pretrained: PublishedWeights | None = None  # Such weights are not in the model's folder.
 
 
 class Calibration(Record):
@@ -36,6 +39,10 @@ class Calibration(Record):
 
     # For each interval level in percent, its half-width at each step ahead, in units of volatility.
     intervals: dict[int, list[float]] = {}
+    # Where members give quantiles:
+    stretches: dict[int, float] = {}  # The factor on each interval's width.
+    skew: float = 1.0  # The factor on the gap from the median to the mean.
+    counts: bool = False  # The target is a whole number.
     decision: Decision | None = None
 
 
@@ -51,5 +58,6 @@ class Card:
     costs: Costs | None = None
     # The rest is a record of how the model was made, which no answer depends on.
     settings: dict[str, Any]
+    validation: dict[str, float | None] = field(default_factory=dict)  # Scores that are costly to repeat.
     libraries: dict[str, str]
     logs: str | None = None  # The run's TensorBoard folder.

@@ -4,7 +4,7 @@ from tensorrail.custom.files import is_custom_path
 from tensorrail.data.schema import Schema
 from tensorrail.errors import UserError
 from tensorrail.evaluation.decisions import Costs, positive_class
-from tensorrail.evaluation.metrics import metrics_for
+from tensorrail.evaluation.metrics import METRICS, metrics_for
 from tensorrail.settings.experiment import Experiment
 from tensorrail.settings.train import Train
 from tensorrail.tasks.cases import CaseListing
@@ -21,6 +21,8 @@ def check_suits(schema: Schema, experiment: Experiment) -> None:
         raise UserError(
             f"evaluate.metric: {settings.metric} does not suit this; use one of {', '.join(suited)}"
         )
+    if settings.metric and METRICS[settings.metric].signed:
+        raise UserError(f"evaluate.metric: {settings.metric} can't lead, as errors cancel in it; use wape")
     for member in experiment.model.by_name().values():
         member.check(CaseListing.of(schema.task)().sides(schema, experiment.window))
 

@@ -8,13 +8,16 @@ import numpy as np
 from tensorrail.custom.files import Files
 from tensorrail.custom.running import running
 from tensorrail.data.storage.dataset import Dataset
-from tensorrail.data.storage.windows import Windows
+from tensorrail.data.storage.windows import Windowing, Windows
 from tensorrail.models.backend import keras, tf
 from tensorrail.models.card import Card, Curves, MemberCard
 from tensorrail.models.checks import chosen_costs, chosen_loss
+from tensorrail.models.forecasters.points import fit_with_spread
+from tensorrail.models.forecasters.validation import QuantileValidation
 from tensorrail.models.graph import MemberGraph
 from tensorrail.models.member import FitRequest
 from tensorrail.models.predictor import Predictor
+from tensorrail.models.pretrained.graph import PretrainedGraph, WeightsFile
 from tensorrail.models.validation import Validation
 from tensorrail.settings.experiment import Experiment
 from tensorrail.settings.member import Member
@@ -30,10 +33,11 @@ def learn(
     title: str | None = None,
 ) -> Predictor:
     """`files` are those of custom/ that the experiment uses."""
+    members = experiment.model.by_name()
     card = Card(
         schema=dataset.schema,
         scaling=dataset.scaling,
-        windowing=windows.windowing,
+        windowing=_windowing(dataset, windows.windowing, members),
         members={},
         loss=chosen_loss(dataset.schema, experiment.train),
         costs=chosen_costs(dataset.schema, experiment),
@@ -41,7 +45,8 @@ def learn(
         libraries={library.__name__: library.__version__ for library in (tf, keras, np)},
         logs=logs.as_posix() if logs else None,
     )
-    validation = Validation(card, dataset, windows, experiment.evaluate)
+    choices = QuantileValidation if card.windowing.quantiles else Validation
+    validation = choices(card, dataset, windows, experiment.evaluate)
     request = FitRequest(
         dataset,
         validation.encoding,
@@ -49,34 +54,45 @@ def learn(
         card.loss,
         windows.train,
         windows.validation,
-        validation.answer_error if experiment.evaluate.metric else None,
+        validation.answer_error if experiment.evaluate.metric and not card.windowing.quantiles else None,
         checkpoints=checkpoints and checkpoints.resolve(),
         logs=logs and logs.resolve(),
         title=title,
     )
-    members = experiment.model.by_name()
     requests = {name: _named(request, name) if len(members) > 1 else request for name in members}
     with running(files):
         fitted = {name: _fit(member, requests[name]) for name, member in members.items()}
-        weights = validation.weights({name: graph for name, (graph, _) in fitted.items()})
-        graphs = {name: graph for name, (graph, _) in fitted.items() if weights[name]}
+        cards = {name: member for name, (_, member) in fitted.items()}
+        scored = validation.blend(replace(card, members=cards), {name: fitted[name][0] for name in fitted})
         refits = {
-            name: _fit(members[name], _for_refit(requests[name], windows, fitted[name][1]))[0]
-            for name in (graphs if experiment.train.refit else ())
+            name: _fit(members[name], _for_refit(requests[name], windows, cards[name].curves))[0]
+            for name in scored.members
+            if experiment.train.refit and members[name].learns
         }
-    cards = {
-        name: MemberCard(kind=member.kind, weight=weights[name], curves=fitted[name][1])
-        for name, member in members.items()
-    }
-    card = replace(card, members=cards)
-    return Predictor(
-        replace(card, calibration=validation.calibrate(Predictor(card, graphs).answer)), graphs, refits
+    return Predictor(scored.card, scored.members, refits)
+
+
+def _windowing(dataset: Dataset, windowing: Windowing, members: dict[str, Member]) -> Windowing:
+    """With what the members ask of it."""
+    limits = [member.affordable_origins(dataset, windowing) for member in members.values()]
+    origins = windowing.origins or min(filter(None, limits), default=None)
+    quantiles = any(member.gives_quantiles for member in members.values())
+    return windowing.model_copy(update={"origins": origins, "quantiles": quantiles})
+
+
+def _fit(member: Member, request: FitRequest) -> tuple[MemberGraph, MemberCard]:
+    encoding = request.encoding
+    lacks_spread = encoding.windowing.quantiles and not member.gives_quantiles
+    fitted = fit_with_spread(member.fit, request) if lacks_spread else member.fit(request)
+    graph = MemberGraph.trace(
+        lambda raw, weights: encoding.orderly(fitted.answer(raw, weights), raw),
+        encoding.raw_spec,
+        fitted.weights,
     )
-
-
-def _fit(member: Member, request: FitRequest) -> tuple[MemberGraph, Curves]:
-    fitted = member.fit(request)
-    return MemberGraph.trace(fitted.answer, request.encoding.raw_spec, fitted.weights), fitted.curves
+    if isinstance(fitted.weights, WeightsFile):
+        card = MemberCard(kind=member.kind, pretrained=fitted.weights.published)
+        return PretrainedGraph(graph.definition, fitted.weights), card
+    return graph, MemberCard(kind=member.kind, curves=fitted.curves)
 
 
 def _named(request: FitRequest, name: str) -> FitRequest:

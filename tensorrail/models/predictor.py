@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +14,9 @@ from tensorrail.data.storage.checksums import seal, verify
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
-from tensorrail.models.card import FORMAT, Card
+from tensorrail.models.card import FORMAT, Card, MemberCard
 from tensorrail.models.graph import MemberGraph
+from tensorrail.models.pretrained.graph import PretrainedGraph
 from tensorrail.tasks.encoding import encoding_for
 
 if TYPE_CHECKING:
@@ -35,7 +38,7 @@ class Predictor:
     def __init__(self, card: Card, members: Graphs, refits: Graphs | None = None) -> None:
         self.card, self.schema, self.members = card, card.schema, members
         self.encoding = encoding_for(card.schema, card.scaling, card.windowing)
-        self.final: Predictor = Predictor(card, refits) if refits else self
+        self.final: Predictor = Predictor(card, {**members, **refits}) if refits else self
 
     def predict(
         self, data: "str | Path | pd.DataFrame", steps: int | None = None, force: bool = False, **reading: Any
@@ -55,22 +58,38 @@ class Predictor:
         """Write a SavedModel that needs TensorFlow alone. Returns its inputs."""
         from tensorrail.production.export import export
 
-        return export(self.final, Path(folder))
+        return export(self.final._taking_raw_steps(), Path(folder))
+
+    def _taking_raw_steps(self) -> "Predictor":
+        """An export takes `length` steps of each column. Quantile members read the horizon too."""
+        if not (windowing := self.card.windowing).quantiles:
+            return self
+        whole = {"length": windowing.length + windowing.horizon}
+        exported = copy(self)
+        exported.card = replace(self.card, windowing=windowing.model_copy(update=whole))
+        return exported
 
     def answer(self, raw: tf.Tensor) -> tf.Tensor:
-        """The blend, for a batch in the form of `encoding.raw_spec`."""
-        answers = [(self.card.members[name].weight, member(raw)) for name, member in self.members.items()]
-        return tf.add_n([weight * tf.cast(answer, tf.float64) for weight, answer in answers])
+        """The finished blend, for a batch in the form of `encoding.raw_spec`."""
+        return self.blend({name: member(raw) for name, member in self.members.items()})
+
+    def blend(self, answers: Mapping[str, tf.Tensor | np.ndarray]) -> tf.Tensor:
+        """The same, from each member's answers."""
+        shares = [
+            self.card.members[name].weight * tf.cast(each, tf.float64) for name, each in answers.items()
+        ]
+        return self.encoding.finish(tf.add_n(shares), self.card.calibration)
 
     def answer_cases(self, dataset: Dataset, rows: np.ndarray) -> np.ndarray:
-        return self.encoding.predict(self.answer, dataset, rows)
+        """Of a forecast's quantiles, the median."""
+        return self.encoding.point(self.encoding.predict(self.answer, dataset, rows))
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True)
         (folder / CARD).write_bytes(TypeAdapter(Card).dump_json(self.card, indent=1) + b"\n")
         for name, member in self.members.items():
             member.save(folder, name)
-            if self.final is not self:
+            if self.final.members[name] is not member:
                 self.final.members[name].save(folder, f"{name}.refit")
         seal(folder)
 
@@ -85,14 +104,20 @@ class Predictor:
         if found != FORMAT:
             raise UserError(f"the model of {folder.name} has format {found}; install a newer tensorrail")
         card = TypeAdapter(Card).validate_json(content)
-        names = [name for name, member in card.members.items() if member.weight]
-        refitted = names if any(folder.glob("*.refit.*")) else []
+        members = {
+            name: _load_member(folder, name, member) for name, member in card.members.items() if member.weight
+        }
+        refitted = [name for name in members if any(folder.glob(f"{name}.refit.*"))]
         return Predictor(
-            card,
-            {name: MemberGraph.load(folder, name) for name in names},
-            {name: MemberGraph.load(folder, f"{name}.refit") for name in refitted},
+            card, members, {name: MemberGraph.load(folder, f"{name}.refit") for name in refitted}
         )
 
     def __repr__(self) -> str:
         members = ", ".join(f"{card.kind} × {card.weight:.2g}" for card in self.card.members.values())
         return f"<Predictor: {self.schema.task} of {self.schema.target.name!r} by {members}>"
+
+
+def _load_member(folder: Path, name: str, card: MemberCard) -> MemberGraph:
+    if card.pretrained:
+        return PretrainedGraph.load_with(folder, name, card.pretrained)
+    return MemberGraph.load(folder, name)

@@ -8,6 +8,7 @@ from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.evaluation.metrics import HIGHER_IS_BETTER
 from tensorrail.models.learning import learn
+from tensorrail.models.scores import scores_on_validation
 from tensorrail.settings.experiment import Experiment
 from tensorrail.tasks.cases import list_cases
 from tensorrail.tasks.scoring import held_out, leading_metric
@@ -22,7 +23,7 @@ def validation_scores(dataset_folder: Path, experiment: Experiment, files: Files
     predictor = learn(dataset, windows, experiment, files)
     cases = held_out(predictor.card, dataset, windows.validation)
     metric = leading_metric(predictor.card, experiment.evaluate)
-    scores = cases.scores(predictor.answer_cases(dataset, cases.rows), metric)
+    scores = scores_on_validation(predictor, dataset, windows, metric)
     check_converged(
         metric, scores[metric], [cases.scores(rule, metric)[metric] for rule in cases.rules.values()]
     )

@@ -1,6 +1,7 @@
 """The choices that are made on the validation cases: when to stop, the members' weights, the calibration."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +13,8 @@ from tensorrail.evaluation.metrics import METRICS
 from tensorrail.evaluation.thresholds import choose_decision
 from tensorrail.models.blending import blend_weights
 from tensorrail.models.card import Calibration, Card
+from tensorrail.models.predictor import Graphs, Predictor
+from tensorrail.models.scores import member_scores
 from tensorrail.settings.evaluate import Evaluate
 from tensorrail.tasks.encoding import TensorFunction, encoding_for
 from tensorrail.tasks.scoring import HeldOut, held_out, leading_metric, metric_of_loss
@@ -25,18 +28,27 @@ class Validation:
     def answer_error(self, answer: TensorFunction) -> float:
         return self._error(self._predictions(answer))
 
-    def weights(self, members: Mapping[str, TensorFunction]) -> dict[str, float]:
-        if len(members) == 1:
-            return dict.fromkeys(members, 1.0)
-        predictions = [self._predictions(member) for member in members.values()]
-        return dict(zip(members, blend_weights(predictions, self._error), strict=True))
-
-    def calibrate(self, answer: TensorFunction) -> Calibration:
-        two_classes = len(self._card.schema.classes) == 2
-        return Calibration(
+    def blend(self, card: Card, members: Graphs) -> Predictor:
+        """Those of the fitted members that earn a weight, calibrated. `card` lists them all."""
+        if len(members) > 1:
+            answers = {name: self._predictions(member) for name, member in members.items()}
+            card = self._weighted(card, answers, blend_weights(list(answers.values()), self._error))
+        kept = {name: member for name, member in members.items() if card.members[name].weight}
+        answer, two_classes = Predictor(card, kept).answer, len(card.schema.classes) == 2
+        calibration = Calibration(
             intervals=self.encoding.intervals(answer, self._dataset),
             decision=self._decision(self._predictions(answer)) if two_classes else None,
         )
+        return Predictor(replace(card, calibration=calibration), kept)
+
+    def _weighted(self, card: Card, answers: Mapping[str, np.ndarray], weights: list[float]) -> Card:
+        members = {
+            name: member.model_copy(
+                update={"weight": weight, "validation": member_scores(card, self._cases, answers[name])}
+            )
+            for (name, member), weight in zip(card.members.items(), weights, strict=True)
+        }
+        return replace(card, members=members)
 
     @cached_property
     def _cases(self) -> HeldOut:

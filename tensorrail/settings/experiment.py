@@ -29,6 +29,13 @@ class Experiment(Section):
                 raise ValueError(f"window.targets: every_step needs an rnn, gru or lstm, found {member.kind}")
         return self
 
+    @model_validator(mode="after")
+    def _quantiles_need_their_loss(self) -> Self:
+        for member in self.model.by_name().values():
+            if member.gives_quantiles and self.train.loss not in (None, "absolute"):
+                raise ValueError(f"train.loss: {member.kind} forecasts quantiles, so leave the loss out")
+        return self
+
 
 def parse_experiment(params: dict[str, Any], name: str) -> Experiment:
     experiment = parse_block(Experiment, params, "experiments", name)

@@ -18,6 +18,14 @@ class Window(Section):
         1, description="Steps in a season. The model learns the change since one season ago."
     )
     calendar: bool = Field(False, description="Add the time of day, week and year as inputs.")
+    padded: bool = Field(
+        False, description="Let a case have less history than `length`, and less of a future than `horizon`."
+    )
+    origins: Count | None = Field(
+        None,
+        description="Validate and test on a fixed sample of this many origins each. "
+        "By default as many as the model can afford.",
+    )
 
     @model_validator(mode="after")
     def _holds_a_season(self) -> Self:

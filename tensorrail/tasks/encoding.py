@@ -10,6 +10,7 @@ from tensorrail.data.schema import Schema
 from tensorrail.data.storage.dataset import Dataset, Scaling
 from tensorrail.data.storage.windows import Windowing
 from tensorrail.models.backend import tf
+from tensorrail.models.card import Calibration
 from tensorrail.models.networks.cases import Cases
 from tensorrail.tasks.register import TaskStep
 
@@ -57,6 +58,18 @@ class Encoding(TaskStep, ABC):
         """`Calibration.intervals`, from the validation rows."""
         return {}
 
+    def orderly(self, answer: tf.Tensor, raw: tf.Tensor) -> tf.Tensor:
+        """A member's answer, held to what is possible."""
+        return answer
+
+    def finish(self, blend: tf.Tensor, calibration: Calibration) -> tf.Tensor:
+        """From the weighted mean of the members' answers to the model's."""
+        return blend
+
+    def point(self, answers: np.ndarray, metric: str | None = None) -> np.ndarray:
+        """What a metric judges of finished answers."""
+        return answers
+
     def in_batches(self, answer: TensorFunction, raw: np.ndarray) -> np.ndarray:
         """The answers for any number of raw cases, in bounded memory."""
         starts = range(0, len(raw), size := self.cases_at_once)
@@ -68,4 +81,8 @@ class Encoding(TaskStep, ABC):
 
 
 def encoding_for(schema: Schema, scaling: Scaling, windowing: Windowing) -> Encoding:
+    if windowing.quantiles:
+        from tensorrail.tasks.series.quantile_encoding import QuantileForecasting
+
+        return QuantileForecasting(schema, scaling, windowing)
     return Encoding.of(schema.task)(schema, scaling, windowing)

@@ -38,7 +38,9 @@ def build(input_shape, outputs, last=None):
 """
 }
 BLEND = {"kind": "blend", "members": {"line": {"kind": "linear"}, "own": OWN}}
+FORECASTERS = {"kind": "blend", "members": {kind: {"kind": kind} for kind in ("global", "theta", "linear")}}
 KINDS = {
+    "series_quantiles": ("series", FORECASTERS, SERIES | {"calendar": True, "padded": True}),
     "numbers_blend": ("numbers", BLEND, {}),
     "labels_python": ("labels", OWN | {"last": "sigmoid"}, {}),
     "images_python": ("images", OWN | {"last": "softmax"}, {}),
@@ -144,6 +146,9 @@ def test_the_export_predicts_the_same(case):
         inputs = {"images": case.ingested.values}
     elif case.data == "series":
         last = pd.read_csv(case.path).tail(case.model.card.windowing.length)
+        if case.model.card.windowing.quantiles:
+            days = pd.date_range(last.day.iloc[-1], periods=SERIES["horizon"] + 1)[1:]
+            last = pd.concat([last, pd.DataFrame({"day": days.astype(str)})])
         last["day"] = pd.to_datetime(last.day).astype("M8[s]").astype(int).astype(float)
         inputs = {name: last[name].to_numpy()[None] for name in specs}
     else:
@@ -154,6 +159,8 @@ def test_the_export_predicts_the_same(case):
         **{specs[name].name: values for name, values in inputs.items()}
     )
     expected = case.predicted.get("prediction", case.predicted.get("forecast")).tolist()
+    if "median" in case.predicted:
+        expected = case.predicted.loc[:, "forecast":].to_numpy().ravel().tolist()
     for outputs in (loaded.predict(inputs), served):
         found = [
             value.decode() if isinstance(value, bytes) else value

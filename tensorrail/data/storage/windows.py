@@ -17,6 +17,9 @@ class Windowing(Record):
     every_step: bool = False
     calendar: bool = False
     masked: bool = False  # Training windows have padding or gaps, so an input says where.
+    padded: bool = False
+    origins: int | None = None  # The most that are scored in a part.
+    quantiles: bool = False  # The members give quantiles, and their spans reach past the origin.
 
 
 @dataclass(frozen=True)

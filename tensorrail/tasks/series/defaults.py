@@ -3,35 +3,80 @@
 import numpy as np
 
 from tensorrail.data.storage.dataset import Dataset, Part
-from tensorrail.tasks.defaults import Block, Defaults, batch_size, rough, train_section
-from tensorrail.tasks.series.seasons import find_season, swings_grow_with_level
+from tensorrail.errors import DownloadError, UserError
+from tensorrail.models.forecasters import tokens
+from tensorrail.models.pretrained.weights import CHRONOS_2, locate
+from tensorrail.tasks.defaults import Block, Defaults, batch_size
+from tensorrail.tasks.series.seasons import find_season
+
+HELD_OUT, FEWEST_HORIZONS = 0.15, 3
+LONGEST_WINDOW = 2048
+MOST_TOKENS = 250_000  # In the issued forecast. Past that, windows are shorter.
+STEPS_SEEN = 5e6  # Cases × horizon in a run of the network: a few seconds.
 
 
 class Forecasting(Defaults):
     def split(self, dataset: Dataset, horizon: int | None) -> Block:
-        """Shares, so that they still fit next week's longer file; but room for the horizon comes first."""
-        rows = np.bincount(dataset.timeline()[2][~np.isnan(dataset.targets)]).max()
-        size = 0.15 if 0.15 * rows >= (horizon or 1) + 1 else horizon or 1
+        """Shares, so that they still fit next week's longer file; but room for the horizon comes first.
+
+        Half of the rows are always left to train on. Series that end at many times need shares, as a
+        number of steps would hold out only those that end last.
+        """
+        calendar, _, groups = dataset.timeline()
+        rows, horizon = np.bincount(groups[~np.isnan(dataset.targets)]).max(), horizon or 1
+        if rows < FEWEST_HORIZONS * horizon:
+            raise UserError(
+                f"the series is too short: it has {rows:,} rows, and needs {FEWEST_HORIZONS * horizon:,} "
+                f"to learn and test a horizon of {horizon:,}; lower --horizon or add rows"
+            )
+        ends = dataset.last_times()
+        scattered = calendar.unit != "number" and np.quantile(ends, 0.75) < ends.max()
+        size = HELD_OUT if scattered or HELD_OUT * rows > horizon else int(max(min(horizon, rows // 4), 1))
         return {"validation": size, "test": size}
 
     def settings(
         self, dataset: Dataset, horizon: int | None, pretrained: bool = True
     ) -> tuple[Block, dict[str, Block]]:
-        horizon = horizon or 1
-        lengths = np.bincount(dataset.timeline()[2][dataset.parts == Part.TRAIN])
-        room = int(lengths.max()) - horizon  # The longest window that leaves a training case.
-        season = find_season(dataset, longest=room // 2)
-        wanted = max(10, 2 * horizon) if season == 1 else max(2 * season, min(8 * season, 336), 2 * horizon)
-        length = max(min(wanted, max(room // 4, min(2 * season, room * 3 // 4))), 2)
-        cases = int(np.maximum(lengths - length - horizon + 1, 0).sum())
-        window = {"length": length, "horizon": horizon} | ({"season": season} if season > 1 else {})
-        batch = batch_size(cases / 8, 32, 256)
-        if season > 1 and cases >= 20_000:
-            model: Block = {"kind": "dense", "units": [256, 256]}
-            train = train_section(2e-3, batch, steps=min(max(30 * cases / batch, 1500), 4000))
-        else:
-            # Starting from the naive forecast, with a penalty that keeps it there unless the data objects.
-            model = {"kind": "linear", "initializer": "normal", "initial_deviation": 0.001}
-            train = train_section(0.01, batch, steps=1500, l1=rough(0.5 / max(cases, 1) ** 0.5 / horizon))
-        method = "log" if season > 1 and swings_grow_with_level(dataset, season) else "standard"
-        return {"method": method}, {"window": window, "model": model, "train": train}
+        horizon, (calendar, _, groups) = horizon or 1, dataset.timeline()
+        season = find_season(dataset, longest=np.bincount(groups[dataset.parts == Part.TRAIN]).max() - 1)
+        kinds = ["chronos"] * (pretrained and _can_use_chronos(horizon)) + ["global", "theta"]
+        window = {"length": _length(dataset, horizon, season), "horizon": horizon}
+        window |= {"season": season} if season > 1 else {}
+        window |= {"calendar": True} if calendar.periods else {}
+        sections: dict[str, Block] = {
+            "window": window | {"padded": True},
+            "model": {"kind": "blend", "members": {kind: {"kind": kind} for kind in kinds}},
+            "train": _training(int((dataset.parts == Part.TRAIN).sum()), horizon),
+        }
+        return {"method": "standard"}, sections
+
+
+def _can_use_chronos(horizon: int) -> bool:
+    """This fetches its weights, so that a build never has to do without a member."""
+    if horizon > tokens.LONGEST_HORIZON:
+        print(f"Left out Chronos-2, which forecasts at most {tokens.LONGEST_HORIZON:,} steps.")
+        return False
+    try:
+        locate(CHRONOS_2)
+    except DownloadError:
+        print(
+            "Left out Chronos-2, as its weights can't be fetched from the Hugging Face Hub. "
+            "To use it later, add `chronos: {kind: chronos}` to the model's members in params.yaml."
+        )
+        return False
+    return True
+
+
+def _length(dataset: Dataset, horizon: int, season: int) -> int:
+    """All the history there is, unless so many series make that costly."""
+    length = min(int(np.bincount(dataset.timeline()[2]).max()), LONGEST_WINDOW)
+    shortest = max(3 * season, 2 * horizon, 64)
+    while length > shortest and tokens.tokens_of_each_series(dataset, length, horizon).sum() > MOST_TOKENS:
+        length = max(length - tokens.PATCH, shortest)
+    return max(length, season + 1)
+
+
+def _training(cases: int, horizon: int) -> Block:
+    batch = batch_size(min(cases / 8, STEPS_SEEN / horizon / 1500), 16, 256)
+    length = {"batch_size": batch, "steps": int(round(min(max(30 * cases / batch, 300), 1500), -2))}
+    return {"learning_rate": 3e-3, "schedule": "cosine", **length, "l2": 3e-4, "seed": 1, "refit": True}

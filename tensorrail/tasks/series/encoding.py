@@ -19,6 +19,7 @@ from tensorrail.models.networks.cases import Batch, Cases
 from tensorrail.tasks.encoding import Encoding, TensorFunction
 from tensorrail.tasks.series import intervals
 from tensorrail.tasks.series.seasonal_naive import SEASONS_BACK, seasonal_naive
+from tensorrail.tasks.series.spans import coded
 
 _ONE = np.float64(1)
 INPUT_LIMIT = 10.0  # One freak value must not swamp the other inputs.
@@ -52,7 +53,10 @@ class Forecasting(Encoding):
 
     def cases(self, dataset: Dataset, rows: np.ndarray, with_units: bool = False) -> Cases:
         length, horizon = self.windowing.length, self.windowing.horizon
-        cut, origins = cutter(dataset, length, horizon), tf.constant(rows, tf.int32)
+        cut, origins = (
+            self._cutter(dataset, horizon, dataset.parts[rows + 1].max()),
+            tf.constant(rows, tf.int32),
+        )
         steps = np.arange(length)[:, None] if self.every_step else np.array(length - 1)
 
         def batch(indices: tf.Tensor) -> Batch:
@@ -110,8 +114,8 @@ class Forecasting(Encoding):
         self, answer: TensorFunction, dataset: Dataset, rows: np.ndarray, steps: int | None = None
     ) -> np.ndarray:
         """[origins, steps]. Past the horizon, forecasts are fed back as if they had been seen."""
-        length, horizon, forecasts = self.windowing.length, self.windowing.horizon, []
-        cut, steps = cutter(dataset, length, 0), steps or horizon
+        horizon, forecasts = self.windowing.horizon, []
+        cut, steps = self._cutter(dataset, 0, Part.TEST), steps or horizon
         for chunk in np.array_split(
             rows, len(rows) * math.prod(self.raw_spec.shape[1:]) // VALUES_AT_ONCE + 1
         ):
@@ -172,21 +176,26 @@ class Forecasting(Encoding):
         inputs = _or_zero(tf.stack([tf.cast(channel, tf.float32) for channel in channels], axis=-1))
         return tf.clip_by_value(inputs, -INPUT_LIMIT, INPUT_LIMIT), scale
 
+    def _cutter(self, dataset: Dataset, ahead: int, last_part: int) -> Callable[[tf.Tensor], tf.Tensor]:
+        """From origins to raw windows [origins, length + ahead, columns + 1] that stop at `last_part`."""
+        padding, columns = dataset.values.shape  # The row after the last.
+        table = np.full((padding + 1, columns + 1), np.nan)
+        table[:-1, :-1] = coded(dataset.values, list(range(columns)), dataset, self.schema)
+        table[:-1, -1] = dataset.times
+        table[:-1][dataset.parts > last_part] = np.nan
+        values, (starts, ends) = (
+            tf.constant(table),
+            (tf.constant(each, tf.int32) for each in dataset.bounds()),
+        )
 
-def cutter(dataset: Dataset, length: int, horizon: int) -> Callable[[tf.Tensor], tf.Tensor]:
-    """A function from origins to raw windows [origins, length + horizon, columns + 1]."""
-    table = np.full(
-        (len(dataset.values) + 1, dataset.values.shape[1] + 1), np.nan
-    )  # The last row is padding.
-    table[:-1, :-1], table[:-1, -1] = dataset.values, dataset.times
-    values, starts = tf.constant(table), tf.constant(dataset.bounds()[0], tf.int32)
-    padding = len(table) - 1
+        def cut(origins: tf.Tensor) -> tf.Tensor:
+            rows = origins[:, None] + np.arange(1 - self.windowing.length, ahead + 1, dtype=np.int32)
+            inside = (rows >= tf.gather(starts, origins)[:, None]) & (
+                rows < tf.gather(ends, origins)[:, None]
+            )
+            return tf.gather(values, tf.where(inside, rows, padding))
 
-    def cut(origins: tf.Tensor) -> tf.Tensor:
-        rows = origins[:, None] + np.arange(1 - length, horizon + 1, dtype=np.int32)
-        return tf.gather(values, tf.where(rows < tf.gather(starts, origins)[:, None], padding, rows))
-
-    return cut
+        return cut
 
 
 def _change(values: tf.Tensor, lag: int) -> tf.Tensor:

@@ -1,4 +1,4 @@
-"""The dated forecast from the end of each series."""
+"""The dated forecast from the end of each series, and its totals."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,10 @@ from tensorrail.data.storage.dataset import Dataset
 from tensorrail.models.predictor import Predictor
 from tensorrail.tasks.series import intervals
 from tensorrail.tasks.series.encoding import Forecasting
+from tensorrail.tasks.series.quantiles import COLUMNS
 from tensorrail.tasks.tables.answers import keyed
+
+Widths = dict[int, list[float]]
 
 
 def forecasts(predictor: Predictor, dataset: Dataset, origins: np.ndarray, steps: int) -> np.ndarray:
@@ -15,20 +18,41 @@ def forecasts(predictor: Predictor, dataset: Dataset, origins: np.ndarray, steps
     return predictor.encoding.predict(predictor.answer, dataset, origins, steps)
 
 
-def future_table(
-    predictor: Predictor, dataset: Dataset, steps: int, widths: dict[int, list[float]]
-) -> pd.DataFrame:
-    """Columns: the group if any, the time, `forecast`, then `lower_80`, `upper_80` and so on."""
-    calendar, times, groups = dataset.timeline()
-    origins, group = np.bincount(groups).cumsum() - 1, dataset.schema.name_of("entity")
-    predicted = forecasts(predictor, dataset, origins, steps)
-    keys = {group: np.repeat(dataset.labels.groups, steps)} if group else {}
-    keys[str(dataset.schema.name_of("time"))] = calendar.show(calendar.future(times[origins], steps).ravel())
-    columns, volatility = (
-        {"forecast": predicted.ravel()},
-        intervals.volatility(dataset, predictor.card.windowing, origins),
-    )
+def forecast_columns(
+    predictor: Predictor, dataset: Dataset, origins: np.ndarray, answers: np.ndarray, widths: Widths
+) -> dict[str, np.ndarray]:
+    """`forecast`, `median` if the members give quantiles, and each interval's ends: all [origins, steps]."""
+    if (windowing := predictor.card.windowing).quantiles:
+        return dict(zip(COLUMNS, np.moveaxis(answers, -1, 0), strict=True))
+    columns, volatility = {"forecast": answers}, intervals.volatility(dataset, windowing, origins)
     for level, half_widths in widths.items():
-        lower, upper = intervals.bands(dataset, origins, predicted, volatility, half_widths)
-        columns |= {f"lower_{level}": lower.ravel(), f"upper_{level}": upper.ravel()}
-    return keyed(keys, columns)
+        lower, upper = intervals.bands(dataset, origins, answers, volatility, half_widths)
+        columns |= {f"lower_{level}": lower, f"upper_{level}": upper}
+    return columns
+
+
+def keys_of(dataset: Dataset, series: np.ndarray) -> dict[str, np.ndarray]:
+    return {name: keys[series] for name, keys in dataset.series_keys().items()}
+
+
+def future_table(predictor: Predictor, dataset: Dataset, steps: int, widths: Widths) -> pd.DataFrame:
+    """Columns: the keys if any, the time, then those of `forecast_columns`."""
+    (calendar, _, groups), series = dataset.timeline(), np.flatnonzero(dataset.running)
+    if predictor.card.windowing.quantiles:  # Other members read only the past of a known column.
+        dataset.require_future(steps)
+    origins, ahead = (np.bincount(groups).cumsum() - 1)[series], dataset.future_times(steps)[series]
+    columns = forecast_columns(
+        predictor, dataset, origins, forecasts(predictor, dataset, origins, steps), widths
+    )
+    keys = keys_of(dataset, np.repeat(series, steps))
+    keys[str(dataset.schema.name_of("time"))] = calendar.show(ahead.ravel())
+    closed = dataset.closed(ahead, series)
+    return keyed(keys, {name: np.where(closed, 0, values).ravel() for name, values in columns.items()})
+
+
+def totals_table(forecast: pd.DataFrame) -> pd.DataFrame:
+    """`forecast` at each time for all series, then for each value of each key. A blank key means all."""
+    *keys, time = forecast.columns[: list(forecast).index("forecast")]
+    levels = [[], *([key] for key in keys if len(keys) > 1)]
+    sums = [forecast.groupby([*level, time], as_index=False)[["forecast"]].sum() for level in levels]
+    return pd.concat(sums, ignore_index=True).reindex(columns=[*keys, time, "forecast"])

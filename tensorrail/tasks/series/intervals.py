@@ -7,6 +7,7 @@ from scipy.special import ndtri
 
 from tensorrail.data.storage.dataset import Dataset, Part
 from tensorrail.data.storage.windows import Windowing
+from tensorrail.tasks.series.spans import outcomes
 
 LEVELS = (80, 95)
 VOLATILITY_ROWS, MIN_CHANGES = 100, 3
@@ -24,10 +25,7 @@ def sample_origins(dataset: Dataset, part: Part, window: Windowing, steps: int) 
 
 def actuals(dataset: Dataset, origins: np.ndarray, steps: int) -> np.ndarray:
     """[origins, steps] of what followed each origin; NaN in a gap, and past the part of its first step."""
-    ahead = origins[:, None] + np.arange(1, steps + 1)
-    rows = np.minimum(ahead, dataset.bounds(origins)[1][:, None] - 1)
-    inside = (rows == ahead) & (dataset.parts[rows] == dataset.parts[rows[:, :1]])
-    return np.where(inside, dataset.targets[rows], np.nan)
+    return outcomes(dataset, origins, steps, dataset.parts[origins + 1, None])
 
 
 def calibrate(

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from tensorrail.data.storage.dataset import Dataset
 from tensorrail.evaluation.report import Evaluation
 from tensorrail.evaluation.style import ACTUAL, BASELINE, MODEL, figure, shorten
 from tensorrail.tasks.series.intervals import LEVELS
@@ -22,22 +23,24 @@ LEGEND_BELOW: dict[str, Any] = {
 
 
 def future(test: Evaluation, forecast: pd.DataFrame, verdict: str) -> Figure:
-    """The recent history of each series, then its forecast."""
-    dataset = test.dataset
+    """The recent history of the largest series, then their forecasts."""
+    dataset, live = test.dataset, np.flatnonzero(test.dataset.running)
     calendar, times, groups = dataset.timeline()
-    steps = len(forecast) // len(dataset.labels.groups)
-    drawing, panels = _panels(test, f"Forecast. On test: {verdict}")
+    steps, first = len(forecast) // len(live), list(forecast).index("forecast")
+    sizes = np.abs(forecast["forecast"].to_numpy()).reshape(-1, steps).sum(axis=1)
+    largest = live[np.argsort(-sizes, kind="stable")]
+    drawing, panels = _panels(test, f"Forecast. On test: {verdict}", largest, "largest")
     for series, axes in panels:
-        rows = np.flatnonzero(groups == series)[-max(120, 5 * steps) :]
-        ahead = forecast.iloc[series * steps : (series + 1) * steps]
+        rows, start = (
+            np.flatnonzero(groups == series)[-max(120, 5 * steps) :],
+            live.searchsorted(series) * steps,
+        )
+        ahead = forecast.iloc[start : start + steps]
         # The lines start from the last value, so that a single step can be seen.
         when = np.append(
-            calendar.show(times[rows[-1:]]), ahead.iloc[:, int(bool(dataset.schema.name_of("entity")))]
+            calendar.show(times[rows[-1:]]), calendar.show(calendar.future(times[rows[-1:]], steps))
         )
-        path = {
-            name: np.append(dataset.targets[rows[-1]], ahead[name])
-            for name in ahead.columns[-1 - 2 * len(LEVELS) :]
-        }
+        path = {name: np.append(dataset.targets[rows[-1]], ahead[name]) for name in ahead.columns[first:]}
         axes.plot(
             calendar.show(times[rows]), dataset.targets[rows], color=ACTUAL, linewidth=1, label="history"
         )
@@ -49,15 +52,16 @@ def future(test: Evaluation, forecast: pd.DataFrame, verdict: str) -> Figure:
     return drawing
 
 
-def backtest(test: Evaluation) -> Figure:
+def backtest(test: Evaluation, ranked: pd.Index, quality: str) -> Figure:
     """The end of the test span, with forecasts from origins that are one horizon apart."""
     actual, origins, dataset = test.cases.truth.actual, test.cases.rows, test.dataset
-    calendar, times, groups = dataset.timeline()
+    calendar, _, groups = dataset.timeline()
     horizon = actual.shape[1]
-    drawing, panels = _panels(test, f"The end of the test span, forecast {horizon} step(s) at a time")
+    title = f"The end of the test span, forecast {horizon} step(s) at a time"
+    drawing, panels = _panels(test, title, ranked.to_numpy(), quality)
     for series, axes in panels:
         cases = _a_horizon_apart(origins, np.flatnonzero(groups[origins] == series), horizon)
-        when = calendar.show(times[origins[cases, None] + np.arange(1, horizon + 1)].ravel())
+        when = calendar.show(_times_after(dataset, origins[cases], horizon).ravel())
         axes.plot(when, actual[cases].ravel(), color=ACTUAL, linewidth=2, label="actual")
         # Each forecast is a line of its own, so that the jump to the next is not taken for a prediction.
         pieces = (horizon, -1) if horizon > 1 else (-1, 1)
@@ -74,6 +78,13 @@ def backtest(test: Evaluation) -> Figure:
             lines[0].set_label(label)
     drawing.axes[-1].legend(**LEGEND_BELOW)
     return drawing
+
+
+def _times_after(dataset: Dataset, origins: np.ndarray, steps: int) -> np.ndarray:
+    """[origins, steps]: those of the rows that follow, and of the calendar once the series has ended."""
+    (calendar, times, _), rows = dataset.timeline(), origins[:, None] + np.arange(1, steps + 1)
+    inside = rows < dataset.bounds(origins)[1][:, None]
+    return np.where(inside, times[rows * inside], calendar.future(times[origins], steps))
 
 
 def _a_horizon_apart(origins: np.ndarray, cases: np.ndarray, horizon: int) -> np.ndarray:
@@ -98,15 +109,15 @@ def errors_by_step(test: Evaluation, by_step: pd.DataFrame) -> Figure:
     return drawing
 
 
-def _panels(test: Evaluation, title: str) -> tuple[Figure, Iterator[tuple[int, Any]]]:
-    """One panel for each of the first few series that have test cases."""
-    schema, names = test.dataset.schema, test.dataset.labels.groups
-    shown = np.unique(test.dataset.timeline()[2][test.cases.rows])[:MAX_SERIES]
+def _panels(
+    test: Evaluation, title: str, ranked: np.ndarray, quality: str
+) -> tuple[Figure, Iterator[tuple[int, Any]]]:
+    """One panel for each of the first few series of a ranking."""
+    schema, names, shown = test.dataset.schema, test.dataset.labels.groups, ranked[:MAX_SERIES]
     drawing, panels = figure(9, 2.5 + 2 * len(shown), rows=len(shown))
     for series, axes in zip(shown, panels, strict=True):
         axes.set_ylabel(shorten(names[series] or schema.target.name))
-    panels[0].set_title(
-        title + (f" ({len(shown)} of {len(names)} series)" if schema.name_of("entity") else "")
-    )
+    which = f"\nThe {len(shown)} {quality} of {len(names):,} series" if len(shown) < len(names) else ""
+    panels[0].set_title(title + which)
     panels[-1].set_xlabel(shorten(str(schema.name_of("time"))))
     return drawing, zip(shown, panels, strict=True)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tensorrail.data.sources.columns import series_dataset
-from tensorrail.tasks.series.seasons import find_season, swings_grow_with_level
+from tensorrail.tasks.series.seasons import find_season
 
 
 def series(values, frequency=None):
@@ -27,7 +27,11 @@ def test_a_random_walk_has_no_season(seed):
     assert find_season(series(np.random.default_rng(seed).normal(size=1500).cumsum(), "D"), longest=700) == 1
 
 
-def test_growing_swings_call_for_logarithms():
-    level, wave = np.linspace(100, 500, 120), np.sin(np.arange(120) * np.pi / 6)
-    assert swings_grow_with_level(series(level * (1 + 0.3 * wave), "MS"), 12)
-    assert not swings_grow_with_level(series(level + 30 * wave, "MS"), 12)
+def test_a_year_of_weeks_wins_over_a_month_after_two_christmases():
+    weeks = np.arange(115)
+    values = 100 + 3 * (weeks % 4 == 0) + 60 * (weeks % 52 == 46) + np.random.default_rng(0).normal(size=115)
+    assert find_season(series(values, "W"), longest=90) == 52
+
+
+def test_a_few_months_are_given_their_year():
+    assert find_season(series(np.random.default_rng(0).normal(size=18), "MS"), longest=17) == 12

@@ -1,0 +1,48 @@
+"""Chronos-2 as a member. It learns nothing: each forecast comes from the span alone."""
+
+import numpy as np
+
+from tensorrail.errors import UserError
+from tensorrail.models.backend import tf
+from tensorrail.models.forecasters import gaps, tokens, transformer
+from tensorrail.models.member import FitRequest, Fitted
+from tensorrail.models.pretrained.graph import WeightsFile
+from tensorrail.models.pretrained.weights import CHRONOS_2, PublishedWeights
+from tensorrail.settings.model import Chronos
+from tensorrail.tasks.series.quantiles import LEVELS, interpolation
+
+
+def fit_chronos(settings: Chronos, request: FitRequest) -> Fitted:
+    if request.encoding.windowing.horizon > tokens.LONGEST_HORIZON:
+        raise UserError(f"window.horizon: chronos forecasts at most {tokens.LONGEST_HORIZON:,} steps at once")
+    own = PublishedWeights(sha256=settings.sha256 or CHRONOS_2.sha256, folder=settings.folder)
+    encoding, file = request.encoding, WeightsFile(own if settings.folder else CHRONOS_2)
+    columns, length = encoding.schema.inputs, encoding.windowing.length
+    if "input_patch_embedding.hidden_layer.weight" not in file.names:
+        raise UserError(f"the weights in {settings.folder} are not those of Chronos-2; name another folder")
+
+    def answer(raw: tf.Tensor, weights: list[tf.Tensor]) -> tf.Tensor:
+        target = gaps.without_freak(raw[:, :length, 0], encoding.windowing.season)
+        series = [tf.concat([target, raw[:, length:, 0]], axis=1)]
+        for place, column in enumerate(columns[1:], 1):
+            values, count = raw[..., place], len(column.categories)
+            series.append(_target_by_category(values, series[0], count) if count else values)
+        stacked = tf.stack(series, axis=1)
+        model = transformer.Transformer(dict(zip(file.names, weights, strict=True)), len(columns))
+        quantiles = model.forecast(
+            stacked[..., :length][..., -transformer.TIME_SCALE :], stacked[..., length:]
+        )
+        return tf.sort(quantiles, axis=-1) @ interpolation(np.array(transformer.LEVELS), LEVELS)
+
+    return Fitted(answer, file)
+
+
+def _target_by_category(codes: tf.Tensor, target: tf.Tensor, categories: int) -> tf.Tensor:
+    """Text enters as the target's mean where it stood, drawn by one row's worth to the overall mean."""
+    cases = tf.shape(codes)[0]
+    slots = tf.cast(gaps.filled(codes, -1), tf.int32) + 1 + (categories + 1) * tf.range(cases)[:, None]
+    sums, counts = (
+        tf.gather(tf.math.unsorted_segment_sum(terms, slots, cases * (categories + 1)), slots)
+        for terms in (gaps.filled(target), gaps.present(target))
+    )
+    return gaps.blanked((sums + gaps.mean(target)) / (counts + 1), tf.math.is_nan(codes))

@@ -1,0 +1,138 @@
+"""What the global network sees of a span: its history as a whole, and a few values for each step ahead.
+
+The target is measured from the span's own level, in units of its own spread, through asinh. So series
+of any size look alike, and a peak of a hundred times the level counts as its logarithm would.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tensorrail.data.schema import Column
+from tensorrail.models.backend import tf
+from tensorrail.models.forecasters import gaps
+from tensorrail.models.forecasters.theta import theta
+from tensorrail.tasks.encoding import Encoding
+from tensorrail.tasks.series.quantiles import MIDDLE
+
+MOST_HISTORY, MOST_CATEGORIES, LIMIT = 336, 12, 6.0
+LAGS = 4  # Of the series' own season. Each other cycle of its calendar has two.
+
+
+class Features(NamedTuple):
+    whole: tf.Tensor  # [cases, values]
+    by_step: tf.Tensor  # [cases, horizon, values]. The first is the forecast that the network corrects.
+    level: tf.Tensor  # [cases, 1]
+    spread: tf.Tensor  # [cases, 1]. It is 0 for a history that never changed.
+
+
+class Featurizer:
+    """`reach` is how many steps of history it reads."""
+
+    def __init__(self, encoding: Encoding, history: int) -> None:
+        """`history` is the most that a training case has: a longer lag would go untrained."""
+        windowing, calendar = encoding.windowing, encoding.schema.calendar
+        assert calendar is not None
+        self._encoding, self._season, self._horizon = encoding, windowing.season, windowing.horizon
+        longest = min(windowing.length, max(history, self._season, 2))
+        self._recent = min(max(8 * self._season, 3 * self._horizon, 32), MOST_HISTORY, longest)
+        self._lags = self._seasonal_lags(calendar.seasons, longest)
+        self.reach = max([self._recent, *(-lags.min() for lags in self._lags)])
+        self._windowing = windowing.model_copy(update={"length": self.reach})
+        self._periods = calendar.periods if windowing.calendar else []
+        self._steps_in = dict(zip(calendar.periods, calendar.seasons, strict=True))
+
+    def _seasonal_lags(self, cycles: list[int], longest: int) -> list[np.ndarray]:
+        """For each step ahead, the place of a like step in the history, where −1 is the origin."""
+        season, ahead = self._season, np.arange(self._horizon)
+        cycles = [364 if cycle == 365 else cycle for cycle in cycles]  # It keeps the day of the week.
+        wanted = [(season, back) for back in range(1, LAGS + 1)]
+        wanted += [(cycle, back) for cycle in cycles if cycle not in (0, 1, season) for back in (1, 2)]
+        return [ahead % cycle - back * cycle for cycle, back in wanted if back * cycle <= longest]
+
+    def __call__(self, raw: tf.Tensor) -> Features:
+        raw = raw[:, -self.reach - self._horizon :]
+        history = gaps.without_freak(raw[:, : self.reach, 0], self._season)
+        recent = history[:, -self._recent :]
+        level = gaps.filled(gaps.mean(recent[:, -max(self._season, 8) :]), gaps.filled(gaps.mean(history)))
+        spread = gaps.filled(gaps.mean(tf.abs(recent - gaps.mean(recent))))
+        target = _scaled(history, level, spread)
+        zero = gaps.filled(_scaled(0 * level, level, spread)) / 3 * self._encoding.scaling.never_negative
+        whole = [target[:, -self._recent :], 1 - gaps.present(recent), zero]
+        naive, *lagged = self._from_history(target)
+        smooth = _scaled(theta(raw, self._windowing)[..., MIDDLE], level, spread)
+        by_step = [
+            (smooth + gaps.filled(naive, smooth)) / 2,
+            smooth,
+            naive,
+            *lagged,
+            zero,
+            np.linspace(-1, 1, self._horizon),
+        ]
+        for place, column in enumerate(self._encoding.schema.inputs[1:], 1):
+            for values in self._channels(raw[..., place], place, column):
+                usual = gaps.mean(values[:, : self.reach][:, -self._recent :])
+                whole += [usual, (values[:, : self.reach] - usual)[:, -max(min(self._season, 48), 4) :]]
+                by_step += self._from_known(values, usual) if column.role == "known" else []
+        by_step += self._from_times(raw[:, self.reach :, -1])
+        shape = [tf.shape(raw)[0], self._horizon]
+        steps = tf.stack([tf.broadcast_to(_bounded(each), shape) for each in by_step], axis=-1)
+        return Features(tf.concat([_bounded(each) for each in whole], axis=1), steps, level, spread)
+
+    def _from_history(self, target: tf.Tensor) -> list[tf.Tensor]:
+        lagged = [tf.gather(target, self.reach + lags, axis=1) for lags in self._lags]
+        last = target[:, -1:]
+        if self._season == 1 or not lagged:
+            return [last, *lagged]
+        usual = gaps.mean(tf.stack(lagged[:LAGS], axis=-1))[..., 0]
+        naive = gaps.filled(lagged[0], usual)
+        return [naive / 2 + usual / 2, last, *lagged, 1 - gaps.present(lagged[0])]
+
+    def _channels(self, values: tf.Tensor, place: int, column: Column) -> list[tf.Tensor]:
+        """A column in standard units, or a flag for each of its commonest categories."""
+        if column.categories and column.summary:
+            commonest = np.argsort(-np.array(column.summary.shares), kind="stable")[:MOST_CATEGORIES]
+            return [tf.cast(values == float(code), tf.float32) + _nan_or_zero(values) for code in commonest]
+        scaler = self._encoding.scaling.inputs
+        return [tf.cast((values - scaler.center[place]) / scaler.scale[place], tf.float32)]
+
+    def _from_known(self, values: tf.Tensor, usual: tf.Tensor) -> list[tf.Tensor]:
+        """A step's own value, and how it differs from the usual, its neighbours and the like steps."""
+        past, ahead = values[:, : self.reach], values[:, self.reach :]
+        swing = gaps.mean(tf.abs(past[:, -self._recent :] - usual))
+        likes = [tf.gather(past, self.reach + lags, axis=1) for lags in self._lags[:LAGS]]
+        others = [usual, values[:, self.reach - 1 : -1], *likes[:1]]
+        others += [gaps.mean(tf.stack(likes, axis=-1))[..., 0]] if likes else []
+        return [ahead, tf.asinh((ahead - usual) / (swing + 0.01)), *(ahead - other for other in others)]
+
+    def _from_times(self, times: tf.Tensor) -> list[tf.Tensor]:
+        angles = [
+            tf.cast(times % period / period, tf.float32) * (2 * np.pi * wave)
+            for period in self._periods
+            for wave in range(1, min(self._steps_in[period] // 2, 3) + 1)
+        ]
+        return [turn(angle) for angle in angles for turn in (tf.sin, tf.cos)]
+
+
+def scaled_outcomes(outcomes: tf.Tensor, features: Features) -> tf.Tensor:
+    """[cases, horizon] in the network's units. NaN is no target: a gap, or what follows a flat history."""
+    scaled = _scaled(outcomes, features.level, features.spread)
+    return gaps.blanked(scaled, ~tf.math.is_finite(scaled))
+
+
+def unscaled(outputs: tf.Tensor, features: Features) -> tf.Tensor:
+    """From the network's [cases, horizon, levels] to the target's own units."""
+    bounded = tf.cast(tf.clip_by_value(outputs, -2 * LIMIT, 2 * LIMIT), tf.float64)
+    return features.level[..., None] + 2 * features.spread[..., None] * tf.sinh(bounded / 2)
+
+
+def _scaled(values: tf.Tensor, level: tf.Tensor, spread: tf.Tensor) -> tf.Tensor:
+    return 2 * tf.asinh(tf.cast((values - level) / (2 * spread), tf.float32))
+
+
+def _bounded(values: tf.Tensor | np.ndarray) -> tf.Tensor:
+    return tf.clip_by_value(gaps.filled(tf.cast(values, tf.float32)), -LIMIT, LIMIT)
+
+
+def _nan_or_zero(values: tf.Tensor) -> tf.Tensor:
+    return tf.cast(0 * values, tf.float32)

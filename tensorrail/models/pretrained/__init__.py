@@ -1,0 +1,1 @@
+"""Published weights, which are stored once and shared by every model that uses them."""
