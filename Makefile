@@ -6,7 +6,7 @@ READY := .venv/.installed
 # Stages run `python`, which must be the environment's.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all setup test test-ui test-wheel lint check-lock requirements
+.PHONY: all setup test test-pretrained test-ui test-wheel lint check-lock requirements
 
 # The lock is rewritten first, as the installed libraries may differ from those of the last commit.
 all: setup
@@ -16,8 +16,12 @@ all: setup
 
 setup: $(READY) .git
 
+# With no hub and an empty cache, the tests do the same on every machine.
 test: setup
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	HF_HUB_OFFLINE=1 HF_HUB_CACHE=$(CURDIR)/.venv/no-models $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-pretrained: setup
+	$(BIN)/pytest tests/models/forecasters/published_weights.py
 
 test-ui: setup
 	$(BIN)/pytest -m browser
