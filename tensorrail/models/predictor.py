@@ -2,8 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from copy import copy
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -58,16 +56,7 @@ class Predictor:
         """Write a SavedModel that needs TensorFlow alone. Returns its inputs."""
         from tensorrail.production.export import export
 
-        return export(self.final._taking_raw_steps(), Path(folder))
-
-    def _taking_raw_steps(self) -> "Predictor":
-        """An export takes `length` steps of each column. Quantile members read the horizon too."""
-        if not (windowing := self.card.windowing).quantiles:
-            return self
-        whole = {"length": windowing.length + windowing.horizon}
-        exported = copy(self)
-        exported.card = replace(self.card, windowing=windowing.model_copy(update=whole))
-        return exported
+        return export(self.final, Path(folder))
 
     def answer(self, raw: tf.Tensor) -> tf.Tensor:
         """The finished blend, for a batch in the form of `encoding.raw_spec`."""

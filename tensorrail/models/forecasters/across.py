@@ -9,7 +9,6 @@ from tensorrail.models.forecasters.features import Features, Featurizer, scaled_
 from tensorrail.models.forecasters.network import GlobalNetwork
 from tensorrail.models.member import FitRequest, Fitted
 from tensorrail.models.networks.cases import Cases
-from tensorrail.models.networks.member import all_weights
 from tensorrail.models.training.fit import fit
 from tensorrail.settings.model import Global
 from tensorrail.tasks.series.quantiles import LEVELS
@@ -62,7 +61,7 @@ def fit_global(settings: Global, request: FitRequest) -> Fitted:
         request.title,
         stop_at=request.earlier.kept_step if request.earlier and train.patience else None,
     )
-    return Fitted(answer, all_weights(network), curves)
+    return Fitted(answer, network.arrays(), curves)
 
 
 def _drawn(dataset: Dataset, origins: np.ndarray, most: int, seed: int) -> np.ndarray:
