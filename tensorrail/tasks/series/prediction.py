@@ -36,7 +36,6 @@ class Forecasting(Prediction):
         dataset = with_ended(with_future(dataset, plan.frame, layout, query.note, steps), query.note)
         dataset = replace(dataset, scaling=card.scaling)
         self._check_history(dataset, query.name)
-        dataset.require_future(steps)
         self._check_values(query, history, plan, layout)
         return self._forecast(query, dataset, steps)
 
@@ -101,8 +100,9 @@ class Forecasting(Prediction):
     def _forecast(self, query: Query, dataset: Dataset, steps: int) -> pd.DataFrame:
         """Where a series and its plan skip steps, the answers are for the plan's first rows."""
         intervals = self.predictor.card.calibration.intervals
-        if dataset.planned is None:
+        if dataset.planned is None or not self.predictor.card.windowing.quantiles:
             return future_table(self.predictor, dataset, steps, intervals)
+        dataset.require_future(steps)
         given = dataset.future_given(dataset.planned.shape[1])[dataset.running]
         wanted = given & (given.cumsum(axis=1) <= steps)
         reach = int(np.flatnonzero(wanted.any(axis=0))[-1]) + 1
@@ -116,7 +116,8 @@ class Forecasting(Prediction):
         calendar, times, groups = dataset.timeline()
         real, windowing = ~np.isnan(dataset.targets), self.predictor.card.windowing
         rows = np.bincount(groups)
-        needed = windowing.season + 1 if self.schema.name_of("entity") else windowing.length
+        may_be_short = windowing.padded or self.schema.name_of("entity")
+        needed = windowing.season + 1 if may_be_short else windowing.length
         if rows.max() < needed:
             raise UserError(f"{name} has {rows.max():,} steps of history, and the model needs {needed:,}")
         numbered = calendar.unit == "number"

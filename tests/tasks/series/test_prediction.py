@@ -11,7 +11,7 @@ from tensorrail.data.sources.load import load_source
 from tensorrail.errors import UserError
 from tensorrail.settings.dataset import SeriesSource
 
-WINDOW = {"length": 14, "horizon": 3}
+WINDOW = {"length": 14, "horizon": 3, "padded": True}
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def model_of(trained, tmp_path_factory):
         frame.to_csv(path := tmp_path_factory.mktemp("data") / "data.csv", index=False)
         source = SeriesSource(kind="series", path=str(path), time="time", target="y", **settings)
         dataset = load_source(source, note=lambda _: None)
-        return trained(dataset, {"kind": "linear"}, {"learning_rate": 0.01, "steps": 5}, WINDOW)[0]
+        return trained(dataset, {"kind": "global"}, {"learning_rate": 0.01, "steps": 5}, WINDOW)[0]
 
     return make
 
@@ -45,8 +45,17 @@ def planner(model_of, sales):
 def test_a_plan_in_the_file_or_beside_it_gives_the_same_forecast(planner, sales, tmp_path):
     forecast = planner.predict(sales)
     assert forecast["time"].dt.strftime("%m-%d").tolist() == ["04-10", "04-11", "04-12"] * 2
+    assert forecast[["shop", "item"]].drop_duplicates().to_numpy().tolist() == [["a", "007"], ["b", "007"]]
     sales[sales["y"].isna()].drop(columns="y")[::-1].to_csv(tmp_path / "plan.csv", index=False)
     pd.testing.assert_frame_equal(planner.predict(sales.dropna(), future=tmp_path / "plan.csv"), forecast)
+
+
+def test_a_closed_day_is_zero_and_an_ended_series_is_left_out(planner, sales):
+    sundays = (sales["shop"] == "a") & (sales["time"].dt.day_of_week == 6)
+    frame = sales.assign(y=sales["y"].where(sales["time"] < "2024-04-06"))[~sundays]
+    forecast = planner.predict(pd.concat([frame, sales[:20].assign(shop="gone")]))
+    assert forecast["shop"].tolist() == [*"aaabbb"]
+    assert (forecast["forecast"] == 0).tolist() == [False, True, False, False, False, False]
 
 
 def test_a_short_plan_is_refused_with_the_rows_that_it_lacks(planner, sales):
@@ -91,7 +100,9 @@ def test_a_plan_without_offsets_goes_on_from_the_local_clock(model_of):
 
 def test_week_numbers_come_back_as_week_numbers(model_of):
     weeks = pd.date_range("2021-01-04", "2023-12-18", freq="W-MON").strftime("%G%V").astype(int)
-    assert model_of(series(weeks)).predict(series(weeks))["time"].tolist() == [202352, 202401, 202402]
+    model = model_of(series(weeks))
+    assert model.predict(series(weeks))["time"].tolist() == [202352, 202401, 202402]
+    assert model.predict(series(range(202401, 202409)))["time"].tolist() == [202409, 202410, 202411]
 
 
 def test_a_log_is_summed_at_prediction_as_in_training(model_of):
