@@ -5,7 +5,7 @@ Dates are float seconds since 1970 here, so that dated and numbered series share
 """
 
 from datetime import timedelta, timezone
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
@@ -120,8 +120,8 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
             return self.shift(times[:, None], np.arange(1, steps + 1))
         return np.stack([times := self._next_open(times) for _ in range(steps)], axis=1)
 
-    def show(self, times: np.ndarray) -> Any:
-        """Times as the file had them: dates, a pandas index of them at an offset, or numbers."""
+    def show(self, times: np.ndarray) -> np.ndarray:
+        """Times as the file had them: dates, pandas timestamps with an offset, or numbers."""
         if self.unit == "number":
             return np.round(times, 9)
         if self.numbered_weeks:
@@ -130,8 +130,10 @@ class Calendar(BaseModel, frozen=True, defer_build=True):
             return as_dates(times)
         import pandas as pd
 
-        utc = pd.DatetimeIndex(as_dates(np.ravel(times) - self.offsets[0]), tz="UTC")
-        return utc.tz_convert(timezone(timedelta(seconds=self.offsets[1])))
+        distinct, places = np.unique(times, return_inverse=True)
+        utc = pd.DatetimeIndex(as_dates(distinct - self.offsets[0]), tz="UTC")
+        local = utc.tz_convert(timezone(timedelta(seconds=self.offsets[1])))
+        return local.to_numpy(object)[places.reshape(np.shape(times))]
 
     def spell(self, times: np.ndarray) -> list[str]:
         """For messages."""

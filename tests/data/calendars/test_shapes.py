@@ -62,6 +62,14 @@ def test_local_midnights_in_utc_are_the_local_days(zone):
     assert following(times, 3) == ["2024-07-11", "2024-07-12", "2024-07-15"]
 
 
+def test_times_with_an_offset_keep_their_shape():
+    shown = Calendar(unit="second", step=3600, offsets=(3600, 7200)).show(
+        np.array([[0.0, 3600], [3600, 7200]])
+    )
+    assert shown.shape == (2, 2)
+    assert shown[1, 0].isoformat() == "1970-01-01T02:00:00+02:00"
+
+
 def test_a_late_close_is_no_midnight():
     times = (pd.bdate_range("2023-01-02", "2024-01-10") + pd.Timedelta(hours=17)).tz_localize(
         "America/New_York"
