@@ -45,7 +45,8 @@ def _same_rows(step: FeatureStep, given: pd.DataFrame, result: object) -> pd.Dat
         raise UserError(f"{step.path}: {SIGNATURE} should return a DataFrame, found {type(result).__name__}")
     if len(result) != len(given):
         raise UserError(
-            f"{step.path}: {SIGNATURE} should return the {len(given):,} rows that it is given, found {len(result):,}"
+            f"{step.path}: {SIGNATURE} should return the {len(given):,} rows that it is given, "
+            f"found {len(result):,}"
         )
     if not given.index.isin(result.index).all():
         raise UserError(

@@ -27,14 +27,17 @@ def of_a_class(dataset: Dataset) -> dict[str, str]:
 
 
 def _filled_for_one_class(dataset: Dataset) -> dict[str, str]:
-    """Columns that are filled in only after the outcome, as a refund is: otherwise empty, or 0."""
+    """Columns that are filled in only after the outcome, as a refund is: otherwise empty, 0 or "none"."""
     found: dict[str, str] = {}
     rows = _sample(dataset)
     target = dataset.targets[rows].astype(int)
     for name, column in zip(dataset.schema.input_names, dataset.values[rows].T, strict=True):
         labels = dataset.labels.inputs.get(name)
         empty = np.isnan(column) if labels is None else np.array(labels)[column.astype(int)] == ""
-        for word, cases in (("filled", ~empty), ("empty", empty)):
+        values, counts = np.unique(column, return_counts=True)
+        # A flag or a kind may well belong to one class. A stand-in among many real values is a blank.
+        unusual = ~empty & (column != values[counts.argmax()]) & (len(values) > 2)
+        for word, cases in (("filled", ~empty), ("empty", empty), ("filled", unusual)):
             if (code := _only_class(target, cases)) is not None:
                 found.setdefault(name, f"it is {word} for the class {dataset.schema.classes[code]!r} alone")
         if labels is None and _unexplained_classes(empty | (column == 0), target) < 0.01:
@@ -43,10 +46,11 @@ def _filled_for_one_class(dataset: Dataset) -> dict[str, str]:
 
 
 def _only_class(target: np.ndarray, cases: np.ndarray) -> int | None:
-    """The class that those cases all have, where they are most of that class and chance can't explain it."""
+    """The class that those cases all have, where they are much of that class and chance can't explain it."""
     counts, totals = np.bincount(target[cases], minlength=1), np.bincount(target)
     code = int(counts.argmax())
-    pure = counts[code] >= max(0.995 * cases.sum(), totals[code] / 2, 1)
+    share = 0.9 if totals[code] > len(target) / 2 else 1 / 3  # Many honest signs rule a rare class out.
+    pure = counts[code] >= max(0.995 * cases.sum(), share * totals[code], 1)
     return code if pure and (totals[code] / len(target)) ** counts[code] < 1e-9 else None
 
 

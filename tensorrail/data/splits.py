@@ -63,6 +63,8 @@ def _assign(dataset: Dataset, split: Split, hashes: np.ndarray) -> np.ndarray:
     for part, size in sizes.items():
         end = start + size if size < 1 else _after(ranked, start, int(size))
         parts[free & (start <= places) & (places < end)], start = part, end
+    if dataset.times is not None and dataset.groups is not None:
+        return _apart_in_time(parts, dataset.times)
     if dataset.times is None and Part.TRAIN in parts:
         _reach_every_part(parts, [Part.TRAIN, *sizes], places, np.where(free, _strata(dataset), -1))
     return parts
@@ -80,6 +82,20 @@ def _newest_first(times: np.ndarray, entities: np.ndarray | None, places: np.nda
     first = np.full(entities.max() + 1, np.inf)
     np.minimum.at(first, entities, times)
     return np.unique(-first[entities], return_inverse=True)[1] + places
+
+
+def _apart_in_time(parts: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """Entities that live side by side share their times. So keep training rows before a cut, and held-out
+    rows from it on. The cut is that which keeps most of each part, with training rows counting twice.
+    """
+    cuts = np.unique(times)
+    before = [
+        np.searchsorted(np.sort(times[parts == part]), cuts) / max((parts == part).sum(), 1) for part in Part
+    ]
+    kept = before[Part.TRAIN] ** 2 * (1 - np.maximum(before[Part.VALIDATION], before[Part.TEST]))
+    if not kept.any():
+        return parts
+    return np.where((parts == Part.TRAIN) == (times < cuts[kept.argmax()]), parts, LEFT_OUT)
 
 
 def _strata(dataset: Dataset) -> np.ndarray:

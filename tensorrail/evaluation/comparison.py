@@ -15,6 +15,11 @@ def compare(metric: str, cases: HeldOut, predicted: np.ndarray, baseline: np.nda
     lead = measure.error(truth, baseline) - measure.error(truth, predicted)
     gains = significance.gains(measure, truth, predicted, baseline, cases.occasions)
     chance = significance.p_value(gains, cases.overlap) if np.isfinite(lead) else None
+    if chance is not None and cases.moments is not None:
+        in_time = significance.p_value(
+            significance.gains(measure, truth, predicted, baseline, cases.moments), 1
+        )
+        chance = None if in_time is None else max(chance, in_time)
     if chance is None:
         return {"metric": metric, "beats": None, "verdict": "too few cases to tell"}
     beats = bool(chance < significance.LEVEL and lead > 0 and gains.mean() > 0)

@@ -11,6 +11,7 @@ from tensorrail.evaluation.metrics import Metric, Truth
 
 LEVEL = 0.05
 FEWEST_OCCASIONS = 6  # With fewer, not even winning them all is significant.
+FEWEST_OF_A_CLASS = 5
 MAX_WAVES = 100
 FLIPS, MOST_FLIPPED = 9999, 400
 JACKKNIFE_GROUPS, JACKKNIFE_VALUES = 200, 2**24
@@ -24,7 +25,9 @@ def gains(
         terms = metric.terms(truth, baseline) - metric.terms(truth, predicted)
         by_case = np.nansum(terms.reshape(len(occasions), -1), axis=1)
         return np.bincount(occasions, -by_case if metric.higher_is_better else by_case)
-    return _pseudovalues(metric, truth, predicted, baseline, occasions)
+    cases = _of_sizeable_classes(truth.actual)
+    occasions = np.unique(occasions[cases], return_inverse=True)[1]
+    return _pseudovalues(metric, truth.take(cases), predicted[cases], baseline[cases], occasions)
 
 
 def p_value(gains: np.ndarray, overlap: int | None) -> float | None:
@@ -40,6 +43,13 @@ def p_value(gains: np.ndarray, overlap: int | None) -> float | None:
         return independent
     in_time = _by_cosine_waves(gains, overlap)
     return None if in_time is None else max(in_time, independent)
+
+
+def _of_sizeable_classes(actual: np.ndarray) -> np.ndarray:
+    """In a mean over classes, the one or two cases of a tiny class would outweigh all the others."""
+    if actual.dtype.kind == "i" and (sizeable := np.bincount(actual) >= FEWEST_OF_A_CLASS).sum() >= 2:
+        return sizeable[actual]
+    return np.ones(len(actual), bool)
 
 
 def _pseudovalues(

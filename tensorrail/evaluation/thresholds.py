@@ -16,6 +16,8 @@ def choose_decision(
     positive = positive_class(schema, settings.positive)
     counts = count_by_threshold(truth.actual == positive, probabilities[:, positive])
     share = class_shares(schema)[positive]
+    # One entity's rows are no independent evidence for another threshold than the usual one.
+    errors = np.inf if schema.name_of("entity") else 3
     if settings.threshold:
         threshold = settings.threshold
     elif settings.recall:
@@ -23,13 +25,13 @@ def choose_decision(
     elif settings.precision:
         threshold = _for_precision(counts, settings.precision)
     elif truth.costs:
-        threshold = _cheapest(counts, truth.costs)
+        threshold = _cheapest(counts, truth.costs, errors)
     elif metric == "balanced_accuracy":
-        threshold = _cheapest(counts, Costs(too_low=1 - share, too_high=share))
+        threshold = _cheapest(counts, Costs(too_low=1 - share, too_high=share), errors)
     elif metric in ("f1", "precision", "recall") or (metric != "accuracy" and has_rare_class(schema)):
         threshold = _for_f1(counts)
     else:
-        threshold = _cheapest(counts, Costs(too_low=1, too_high=1))
+        threshold = _cheapest(counts, Costs(too_low=1, too_high=1), errors)
     return Decision(positive=positive, threshold=threshold)
 
 
@@ -49,8 +51,8 @@ def _for_precision(counts: Counts, wanted: float) -> float:
     return counts.thresholds[reached[-1]]
 
 
-def _cheapest(counts: Counts, costs: Costs) -> float:
-    """The one that suits true probabilities, unless another saves more than three standard errors.
+def _cheapest(counts: Counts, costs: Costs, errors: float) -> float:
+    """The one that suits true probabilities, unless another saves more than that many standard errors.
 
     The best of many thresholds always saves a little by luck, which new cases would not repeat.
     """
@@ -60,4 +62,4 @@ def _cheapest(counts: Counts, costs: Costs) -> float:
     savings = costs.too_low * hits - costs.too_high * alarms
     error = np.sqrt(costs.too_low**2 * np.abs(hits) + costs.too_high**2 * np.abs(alarms))
     best = int(np.argmax(savings))
-    return counts.thresholds[best] if savings[best] > 3 * error[best] else usual
+    return counts.thresholds[best] if savings[best] / max(error[best], 1e-9) > errors else usual

@@ -23,6 +23,7 @@ CACHE = Path(".tensorrail/reach")
 STAGES = ("ingest", "normalize", "window", "train", "evaluate")
 # The libraries whose version can change a stage's output: the name to import, and the name to install.
 NUMERICAL = {
+    "holidays": "holidays",
     "keras": "keras",
     "matplotlib": "matplotlib",
     "numpy": "numpy",

@@ -96,6 +96,12 @@ def test_a_refused_add_changes_nothing(workspace, tmp_path, arguments, message):
     assert workspace.run("git", "status", "--porcelain").stdout == ""
 
 
+def test_the_lines_that_export_prints_run_as_they_are(built, tmp_path):
+    printed = built.run("tensorrail", "export", "first", tmp_path / "it's here").stdout
+    *setup, call = printed.split("To try it:")[1].strip().splitlines()
+    assert "prediction" in built.run("python", "-c", "\n".join([*setup, f"print({call})"])).stdout
+
+
 def test_a_notebook_predicts_from_a_frame_as_the_command_does_from_a_file(built):
     (built.root / "new.csv").write_text("note,X\na,0.5\nb,2\n")
     from_file = pd.read_csv(io.StringIO(built.run("tensorrail", "predict", "first", "new.csv").stdout))

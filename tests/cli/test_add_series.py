@@ -86,3 +86,13 @@ def test_replace_takes_the_same_options_again_and_no_others(options):
     _check_keeps_settings(options(frame, words)[1], source, [])
     with pytest.raises(UserError, match="change country"):
         _check_keeps_settings(options(frame, "--country US")[1], source, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "drifts", "time"), [("day", True, "day"), ("day", False, None), ("born", True, None)]
+)
+def test_a_shuffled_table_is_split_by_time_where_its_target_drifts(options, name, drifts, time):
+    frame = rows(pd.date_range("2024-01-01", periods=400), x=0.5).rename(columns={"day": name})
+    frame["y"] = (frame.y - 25).cumsum() if drifts else frame.y
+    source = choose_source(*options(frame.sample(frac=1, random_state=0), "--task regression"))
+    assert (source.get("time"), source["group"]) == (time, False)

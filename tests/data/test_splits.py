@@ -64,7 +64,14 @@ def test_rows_that_agree_by_chance_are_different_cases_and_keep_their_sides(spli
 
 @pytest.mark.parametrize(
     ("name", "spell"),
-    [("patient_id", "P{:03}"), ("subject#", "{}"), ("Customer", "Firm {}x"), ("code", "AB-{:04}")],
+    [
+        ("patient_id", "P{:03}"),
+        ("subject#", "{}"),
+        ("MRN", "1{:05}"),
+        ("id_case", "{}"),
+        ("Customer", "Firm {}x"),
+        ("code", "AB-{:04}"),
+    ],
 )
 def test_a_repeating_id_is_found_and_its_rows_stay_together(split, name, spell):
     frame = customers(600).assign(
@@ -77,10 +84,38 @@ def test_a_repeating_id_is_found_and_its_rows_stay_together(split, name, spell):
 
 
 @pytest.mark.parametrize(
-    ("name", "count"), [("type_id", 40), ("store_id", 5), ("rooms", 40), ("UV index", 30)]
+    ("name", "count"), [("type_id", 40), ("store_id", 5), ("rooms#", 40), ("UV index", 30)]
 )
 def test_categories_and_counts_are_no_entities(split, name, count):
     assert split(customers(600).assign(**{name: np.arange(600) % count})).groups is None
+
+
+@pytest.mark.parametrize("spell", ["{}", "u{}@mail.test", "f{:x}-0a"])
+def test_an_id_of_any_name_is_found_where_the_target_belongs_to_it(split, spell):
+    who = np.arange(600) % 60
+    frame = customers(600).assign(q=[spell.format(7 * each + 100) for each in who], sex=who % 2)
+    assert split(frame).groups is None
+    frame["left"] = customers(60).left[who].to_numpy()
+    assert split(frame).schema.name_of("entity") == "q"
+    assert frame.q.astype(str).tolist() == split(frame).keys(np.arange(600))["q"].tolist()
+
+
+def test_a_number_that_the_target_follows_is_no_entity(split):
+    year = 1950 + np.arange(600) % 60
+    frame = customers(600).assign(year=year, decade=year // 10)
+    assert split(frame.assign(left=frame.a + year)).groups is None
+
+
+@pytest.mark.parametrize("own_target", [False, True])
+def test_entities_that_live_side_by_side_are_tested_on_later_rows(split, own_target):
+    store, day = np.arange(3000) % 50, np.arange(3000) // 50
+    frame = customers(3000).assign(store_id=store, day=day)
+    if own_target:
+        frame["left"] = customers(50).left[store].to_numpy()
+    parts = split(frame, time="day").parts
+    assert day[parts == Part.TRAIN].max() < day[parts > Part.TRAIN].min()
+    assert set(store[parts == Part.TRAIN]).isdisjoint(store[parts == Part.TEST]) == own_target
+    assert (parts == Part.TRAIN).mean() > 0.4
 
 
 def test_an_entity_may_take_several_columns_and_the_latest_to_arrive_are_for_test(split):

@@ -101,7 +101,10 @@ def test_a_column_that_is_filled_in_after_the_outcome_is_caught():
         "refund": np.where(left, amount, np.nan),
         "or_zero": np.where(left, amount, 0),
         "mostly": np.where(left & (amount > 20), amount, np.nan),
+        "some_or_zero": np.where(left & (amount > 55), amount, 0),
+        "reason": np.where(left & (amount > 50), np.where(amount > 75, "price", "moved"), "not given"),
         "next_bill": np.where(left, np.nan, amount),
     }
     honest = {"patchy": np.where(random.random(600) < 0.3 + 0.4 * left, amount, np.nan)}
+    honest["years_prepaid"] = np.where(~left & (amount > 40), amount // 20, 0)
     assert set(find_leaks(split_rows(table(left, **leaks, **honest), Split()))) == set(leaks)

@@ -10,7 +10,7 @@ from tensorrail.data.sources.columns import table_dataset
 from tensorrail.data.storage.windows import Windowing
 from tensorrail.evaluation import significance
 from tensorrail.evaluation.comparison import compare
-from tensorrail.evaluation.metrics import METRICS
+from tensorrail.evaluation.metrics import METRICS, Truth
 from tensorrail.models.card import Card
 from tensorrail.settings.dataset import Normalize, Split
 from tensorrail.tasks.preparation import prepare
@@ -76,14 +76,20 @@ def dated(random, signal):
     return replace(dataset, times=np.arange(1300.0)), "rmse"
 
 
-@pytest.mark.parametrize("kind", [numbers, classes, rare_class, entities, dated])
+def panel(random, signal):
+    stores, days = np.arange(6000) % 30, np.arange(6000) // 30
+    values = lfilter([1], [1, -0.7], random.normal(size=(4, 200)))[:, days] + random.normal(0, 0.1, (4, 6000))
+    dataset = table([values[0] + 3 * signal * values[1], *values[1:]], "regression")
+    return replace(dataset, times=days.astype(float), groups=stores, hashes=stores.astype(np.uint64)), "rmse"
+
+
+@pytest.mark.parametrize("kind", [numbers, classes, rare_class, entities, dated, panel])
 def test_noise_beats_the_baseline_at_most_about_one_time_in_forty_and_a_signal_mostly_does(kind):
     def share(trials, signal):
         draws = (kind(np.random.default_rng(seed), signal) for seed in range(trials))
         return np.mean([verdict(dataset, fitted, metric) is True for dataset, metric in draws])
 
     noise, signal = share(TRIALS, 0), share(30, 1)
-    print(noise, signal)
     assert noise <= 0.04
     assert signal >= 0.7
 
@@ -106,3 +112,14 @@ def test_a_few_disagreements_get_the_exact_test():
 def test_too_few_occasions_give_no_verdict():
     assert significance.p_value(np.ones(11), overlap=12) is None
     assert significance.p_value(np.ones(5), overlap=None) is None
+
+
+def test_a_tiny_class_does_not_hide_what_the_others_show():
+    actual = np.repeat([0, 1, 2], [100, 100, 2])
+    predicted = (
+        np.eye(3)[np.append(actual[:-1], 0)] * 0.7 + np.random.default_rng(0).dirichlet([9] * 3, 202) * 0.3
+    )
+    gains = significance.gains(
+        METRICS["roc_auc"], Truth(actual), predicted, np.full((202, 3), 1 / 3), np.arange(202)
+    )
+    assert significance.p_value(gains, None) < 0.001

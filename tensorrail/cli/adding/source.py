@@ -1,5 +1,6 @@
 """Work out a dataset's `source` block from the data and the options given."""
 
+import re
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import pandas as pd
 from tensorrail.cli.adding.series import series_block
 from tensorrail.cli.inspection.options import named_columns, reading_from
 from tensorrail.cli.inspection.survey import Survey, survey
+from tensorrail.data import likeness
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.reading.series import series_numbers
 from tensorrail.data.reading.table import find_column, header
@@ -20,6 +22,7 @@ from tensorrail.errors import UserError
 
 TARGET_NAMES = ("target", "label", "class", "y")
 SERIES_OPTIONS = ("known", "country", "every")
+BIRTH = re.compile(r"birth|born|(^|[\W_])dob($|[\W_])", re.IGNORECASE)
 MAX_SIDE, IMAGES_SAMPLED = 64, 200
 
 
@@ -54,15 +57,19 @@ def _file(path: Path, arguments: Namespace) -> dict[str, Any]:
     else:
         block = {"kind": "table", "path": str(path), "target": target}
         block["task"] = arguments.task or infer_task(frame[target])
-        if time := arguments.time or _ordered_by(frame):
-            print(f"The rows are in the order of {time!r}, so the latest are held out for test.")
+        if time := arguments.time or _ordered_by(frame, target):
+            print(f"The rows follow one another by {time!r}, so the latest are held out for test.")
+            time = find_column(time, names)
             block["time"] = time
         free = [
             name for name in names if name not in (target, time, *named_columns(arguments.features, names))
         ]
         key = find_column(arguments.id, names) if arguments.id else find_key(frame[free])
-        entity = groups if len(groups) > 1 else groups[0] if groups else find_entity(frame, free)
-        block |= {name: value for name, value in {"id": key, "group": entity}.items() if value}
+        entity = (
+            groups if len(groups) > 1 else groups[0] if groups else find_entity(frame, free, target, time)
+        )
+        # Written even where there is none, so that more rows never change how the rest are split.
+        block |= ({"id": key} if key else {}) | {"group": entity or False}
     if arguments.features:
         block["features"] = named_columns(arguments.features, names)
     return block | reading.model_dump(exclude_unset=True)
@@ -87,11 +94,14 @@ def _is_series(found: Survey, arguments: Namespace) -> bool:
     return bool(frame.shape[1] <= 3 or steady)
 
 
-def _ordered_by(frame: pd.DataFrame) -> str | None:
-    """The dates that order the file. Neighbours in time are alike, so a random split would leak."""
+def _ordered_by(frame: pd.DataFrame, target: str) -> str | None:
+    """The dates that order the file, or along which the target drifts. A random split would then leak."""
     for name, column in frame.sort_index().select_dtypes("datetime").items():
         dates = column.dropna()
-        if dates.nunique() > 20 and (dates.is_monotonic_increasing or dates.is_monotonic_decreasing):
+        if (count := dates.nunique()) <= 20 or BIRTH.search(str(name)):
+            continue
+        in_order = abs(dates.rank().corr(dates.index.to_series().rank())) > 0.95
+        if in_order or likeness.along(column, frame[target]) > max(0.3, 3 / count**0.5):
             return str(name)
     return None
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from tensorrail.data import hashing
+from tensorrail.data import hashing, likeness
 from tensorrail.data.calendars.calendar import as_numbers
 from tensorrail.data.reading.table import find_column
 from tensorrail.data.reading.writing import spell
@@ -15,17 +15,19 @@ from tensorrail.data.schema import Column
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.settings.dataset import TableSource
 
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)\W*$|#$)|[a-z]I[dD]$|编号$")
-NUMBER_NAME = re.compile(r"(?i:(^|[\W_])(index|key|no|number)\W*$)|序号$")
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)\W*$|^id[\W_])|[a-z]I[dD]$|编号$")
+NUMBER_NAME = re.compile(r"(?i:(^|[\W_])(index|key|no|number)\W*$)|#$|序号$")
 ENTITY_NAME = re.compile(
     r"\W*(patient|subject|participant|person|respondent|customer|client|user|member|account|employee|student"
-    r"|player|speaker|animal|household|device|machine)[\W_]*(id|no|nr|nbr|num|number|code|key|name)?\W*",
+    r"|player|speaker|animal|household|device|machine|subj|mrn|pid|(u?subj|cust|pat|pt|emp)(?=[\W_]*(id|n)))"
+    r"[\W_]*(id|no|nr|nbr|num|number|code|key|name)?\W*",
     re.IGNORECASE,
 )
 KIND_NAME = re.compile(
     r"type|categor|class|status|source|method|group|level|region|country|zip|post", re.IGNORECASE
 )
 CODE = r"[A-Za-z]{1,10}[-_ ]?\d{2,}"
+ALIKE = 0.5  # Past this, knowing the entity tells more about the target than all else can.
 FEWEST_NAMED, FEWEST_OTHERS = 8, 20  # Fewer values are more likely categories.
 
 
@@ -50,7 +52,9 @@ class Identity:
         return replace(
             dataset,
             schema=dataset.schema.model_copy(update={"columns": [*dataset.schema.columns, *columns]}),
-            names=np.array([name.encode() for name in _spelled(frame[self.key])]) if self.key else None,
+            names=np.array([name.encode() for name in _spelled(frame[self.key or self.entity[0]])])
+            if self.key or len(self.entity) == 1
+            else None,
             hashes=hashes,
             groups=np.unique(hashes, return_inverse=True)[1].astype(np.int32) if self.entity else None,
         )
@@ -70,7 +74,8 @@ def identify(source: TableSource, frame: pd.DataFrame, target: str, note: Callab
     }
     free = [name for name in names if name not in taken]
     key = find_key(frame[free]) if source.id is None else source.id
-    entity = _as_list(find_entity(frame, free) if source.group is None else source.group)
+    time = find_column(source.time, names) if source.time else None
+    entity = _as_list(find_entity(frame, free, target, time) if source.group is None else source.group)
     identity = Identity(
         find_column(key, names) if key else None, [find_column(name, names) for name in entity]
     )
@@ -89,18 +94,39 @@ def find_key(frame: pd.DataFrame) -> str | None:
     return next((str(name) for name, cells in frame.items() if is_id(str(name), cells.dropna())), None)
 
 
-def find_entity(frame: pd.DataFrame, candidates: list[str]) -> str | None:
-    """The repeating ID with the surest name, and then the fewest values: a customer before their orders."""
+def find_entity(frame: pd.DataFrame, candidates: list[str], target: str, time: str | None) -> str | None:
+    """The repeating ID with the surest signs, and then the fewest values: a customer before their orders."""
     found = []
     for name in candidates:
-        named, marked = ENTITY_NAME.fullmatch(name), ID_NAME.search(name) and not KIND_NAME.search(name)
-        known = frame[name].dropna()
-        if (named or marked or _looks_coded(name, known)) and _is_whole(known):
-            count = known.nunique()
-            repeats = (FEWEST_NAMED if named else FEWEST_OTHERS) <= count <= 0.9 * len(known)
-            if repeats and (named or marked or _has_attributes(frame, name)):
-                found.append((not named, count, name))
-    return min(found)[2] if found else None
+        named, known = ENTITY_NAME.fullmatch(name), frame[name].dropna()
+        if KIND_NAME.search(name) or not _is_whole(known):
+            continue
+        if (FEWEST_NAMED if named else FEWEST_OTHERS) <= (count := known.nunique()) <= 0.9 * len(known):
+            if named or ID_NAME.search(name) or (_all_match(known, CODE) and _has_attributes(frame, name)):
+                found.append((0 if named else 1, count, name))
+            elif _acts_as_an_id(frame, name, target):
+                found.append((2, -count, name))
+    return next(
+        (name for *_, name in sorted(found) if not (time and _stays(frame, name, target, time))), None
+    )
+
+
+def _acts_as_an_id(frame: pd.DataFrame, name: str, target: str) -> bool:
+    """Whatever its name: its values are arbitrary, and yet rows that share one have much the same target."""
+    column = frame[name]
+    numeric = column.dtype.kind == "f"
+    if not (numeric or _all_match(column.dropna(), r"\S*[\d@]\S*")):
+        return False
+    if likeness.within(column, frame[target]) <= ALIKE:
+        return False
+    return not numeric or (likeness.along(column, frame[target]) < ALIKE and _has_attributes(frame, name))
+
+
+def _stays(frame: pd.DataFrame, name: str, target: str, time: str) -> bool:
+    """Whether the same ones are there all along, with targets that vary: what is new is then the time."""
+    moments = frame[time].rank(pct=True).groupby(frame[name])
+    lasting = (moments.max() - moments.min()).median() > 0.5
+    return bool(lasting and likeness.within(frame[name], frame[target]) <= ALIKE)
 
 
 def is_id(name: str, known: pd.Series) -> bool:
@@ -123,10 +149,8 @@ def _is_whole(known: pd.Series) -> bool:
     return known.dtype.kind != "M" and (known.dtype.kind != "f" or not (known % 1).any())
 
 
-def _looks_coded(name: str, known: pd.Series) -> bool:
-    return (
-        known.dtype == "str" and not KIND_NAME.search(name) and bool(known[:1000].str.fullmatch(CODE).all())
-    )
+def _all_match(known: pd.Series, pattern: str) -> bool:
+    return known.dtype == "str" and bool(known[:1000].str.fullmatch(pattern).all())
 
 
 def _has_attributes(frame: pd.DataFrame, name: str) -> bool:

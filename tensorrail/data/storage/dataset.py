@@ -61,7 +61,7 @@ class Dataset(Folder):
     targets: [rows] numbers or class codes. NaN marks a gap in a series.
     parts: [rows] of Part. Before the split, all are TRAIN but a source's own held-out rows.
     lines: [rows] for a table file, each row's line in it.
-    names: [rows] UTF-8 bytes: each row's ID, or each image's file.
+    names: [rows] UTF-8 bytes: each row's ID or else its entity, or each image's file.
     hashes: [rows] uint64 of each row's entity, ID or content, which decides its side of the split.
     times, groups: [rows] for a series, sorted by group and then time. A table may have times, and
         entities as its groups.
@@ -88,7 +88,7 @@ class Dataset(Folder):
     def keys(self, rows: np.ndarray) -> dict[str, np.ndarray]:
         """How a user finds those rows: by line in the file, or else counting from 1; and by ID or file."""
         keys = {"row": rows + 1 if self.lines is None else self.lines[rows]}
-        if self.names is not None and (key := self.schema.name_of("key")):
+        if self.names is not None and (key := self.schema.name_of("key") or self.schema.name_of("entity")):
             keys[key + "_" * (key in keys)] = np.strings.decode(self.names[rows], errors="replace")
         return keys
 

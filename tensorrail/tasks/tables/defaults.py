@@ -4,12 +4,16 @@ from tensorrail.data.storage.dataset import Dataset, Part
 from tensorrail.errors import UserError
 from tensorrail.tasks.defaults import Block, Defaults, batch_size, rough, train_section
 
+ENTITIES_HELD_OUT = 10
+
 
 class Regression(Defaults):
     def split(self, dataset: Dataset, horizon: int | None) -> Block:
         if horizon:
             raise UserError("--horizon is for a series; name its time column with --time")
         share = 0.15 if len(dataset.targets) < 20_000 else 0.1
+        if dataset.groups is not None:  # The score is only as sure as the entities are many.
+            share = min(max(share, round(ENTITIES_HELD_OUT / (int(dataset.groups.max()) + 1), 2)), 0.25)
         return {"validation": share} | ({} if (dataset.parts == Part.TEST).any() else {"test": share})
 
     def settings(

@@ -46,12 +46,13 @@ def _either_class(shares: np.ndarray, positive: int, threshold: float) -> dict[s
     return {"majority class": constants[majority], "minority class": constants[1 - majority]}
 
 
-def _occasions(dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, int | None]:
+def _occasions(dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, int | None, np.ndarray | None]:
+    moments = None if dataset.times is None else np.unique(dataset.times[rows], return_inverse=True)[1]
     if dataset.groups is not None:
-        return np.unique(dataset.groups[rows], return_inverse=True)[1], None
-    if dataset.times is not None:
-        return np.unique(dataset.times[rows], return_inverse=True)[1], 1
+        return np.unique(dataset.groups[rows], return_inverse=True)[1], None, moments
+    if moments is not None:
+        return moments, 1, None
     # Rows with one hash are copies or share an ID, and so tell no more than one of them does.
     if dataset.hashes is not None and not splits.agree_by_chance(dataset.values):
-        return np.unique(dataset.hashes[rows], return_inverse=True)[1], None
-    return np.arange(len(rows)), None
+        return np.unique(dataset.hashes[rows], return_inverse=True)[1], None, None
+    return np.arange(len(rows)), None, None
