@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from tensorrail.data import hashing
 from tensorrail.data.calendars.calendar import as_dates
 from tensorrail.data.reading.files import is_plain_text
 from tensorrail.data.sources.load import load_source
@@ -52,6 +54,7 @@ def warning_signs(old: Dataset, new: Dataset) -> Iterator[str]:
         yield f"its last date moved back, from {_show(old, old_end)} to {_show(old, end)}"
     if old.schema.name_of("entity") and old.schema.calendar:
         yield from _series_signs(old, new, expected)
+    yield from _lost_columns(old, new)
     yield from _column_signs(old, new)
 
 
@@ -76,25 +79,72 @@ def _extents(dataset: Dataset, rows: np.ndarray) -> dict[str, tuple[int, float]]
     }
 
 
+def _lost_columns(old: Dataset, new: Dataset) -> Iterator[str]:
+    """A sparse column's few values may roll out of a window, and are then not missed."""
+    overlap, after = _times(old) >= _first_time(new), _cells(new)
+    for name, was in _cells(old).items():
+        had_values, had_nonzero = (
+            rows[overlap].any() or rows.mean() > 0.5 for rows in (~np.isnan(was), np.abs(was) > 0)
+        )
+        if had_values and name not in after:  # A table leaves out an empty column.
+            yield f"the input {name!r} is gone, empty or no longer usable"
+        elif had_values and np.isnan(after[name]).all():
+            yield f"{name!r} is all empty"
+        elif had_nonzero and not (np.abs(after[name]) > 0).any():
+            yield f"{name!r} is all zero"
+
+
 def _column_signs(old: Dataset, new: Dataset) -> Iterator[str]:
     units = {column.name: column.unit for column in old.schema.columns}
     for column in new.schema.columns:
         if column.unit and units.get(column.name) not in (None, column.unit):
             yield f"{column.name!r} is in {column.unit}, and was in {units[column.name]}"
-    before, after, added = _numbers(old), _numbers(new), _added_rows(old, new)
+    before, after = _numbers(old), _numbers(new)
+    if not (shared := [name for name in before if name in after]):
+        return
+    kept, batches = _kept_and_added(old, new)
     # Where the two overlap in time they are compared there, so that growth is not taken for a jump.
     overlap = _times(old) >= _first_time(new)
-    for name in (name for name in before if name in after):
-        if jump := _jump(before[name][overlap], after[name][~added]):
+    for name in shared:
+        jumps = (_jump(before[name], after[name][added], beyond_range=True) for added in batches)
+        if jump := _jump(before[name][overlap], after[name][kept]):
             yield f"the scale of {name!r} jumped, {jump}"
-        elif jump := _jump(before[name], after[name][added], beyond_range=True):
+        elif jump := next(filter(None, jumps), ""):
             yield f"the scale of {name!r} jumped in the added rows, {jump}"
 
 
-def _added_rows(old: Dataset, new: Dataset) -> np.ndarray:
-    if old.times is None or new.times is None:
-        return np.arange(len(new.targets)) >= len(old.targets)
-    return new.times > old.times.max()
+def _kept_and_added(old: Dataset, new: Dataset) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Masks of the new rows: those that stand for the old ones, and each set that may be the added ones."""
+    rows, added = np.arange(len(new.targets)), []
+    kept = np.ones(len(rows), bool)
+    if old.hashes is not None and new.hashes is not None:
+        # By content too, as an entity's rows share a hash, and an export may number its IDs anew.
+        shared = set(old.schema.input_names) & set(new.schema.input_names)
+        by_content = _unmatched(_content_hashes(old, shared), _content_hashes(new, shared))
+        added = [_unmatched(old.hashes, new.hashes), by_content]
+        enough = KEPT_SHARE * len(old.targets)
+        if matches := [~each for each in added if (~each).sum() >= enough]:
+            kept = matches[0]
+        if not matches or (new.groups is not None and (~by_content).sum() < enough):
+            # The old rows were rewritten too. The added ones are then most likely at one end.
+            added += [rows >= len(old.targets), rows < len(rows) - len(old.targets)]
+    if old.times is not None and new.times is not None:
+        kept = new.times <= old.times.max()
+        added.append(~kept)
+    return kept, added
+
+
+def _unmatched(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Where a new hash has no old one to pair with. A further copy of an old row is an added row."""
+    old, new = (each + pd.Series(each).groupby(each).cumcount().to_numpy(np.uint64) for each in (old, new))
+    return ~np.isin(new, old)
+
+
+def _content_hashes(dataset: Dataset, names: set[str]) -> np.ndarray:
+    at = [at for at, name in enumerate(dataset.schema.input_names) if name in names]
+    inputs = [dataset.schema.input_names[each] for each in at]
+    hashes = hashing.of_rows(inputs, dataset.values[:, at], dataset.labels.inputs)
+    return hashes + hashing.of_cells("", dataset.targets.astype(float), dataset.schema.classes or None)
 
 
 def _jump(before: np.ndarray, after: np.ndarray, beyond_range: bool = False) -> str:
@@ -118,6 +168,15 @@ def _numbers(dataset: Dataset) -> dict[str, np.ndarray]:
         each.name: dataset.values[:, at] for at, each in enumerate(schema.inputs) if each.type == "number"
     }
     return columns if schema.classes else columns | {schema.target.name: dataset.targets}
+
+
+def _cells(dataset: Dataset) -> dict[str, np.ndarray]:
+    """The columns of numbers, and those of text as 1, or NaN where it is missing."""
+    cells, names = _numbers(dataset), dataset.schema.input_names
+    for name, labels in dataset.labels.inputs.items():
+        codes = dataset.values[:, names.index(name)].astype(int)
+        cells[name] = np.array([1 if label else np.nan for label in labels])[codes]
+    return cells
 
 
 def _times(dataset: Dataset) -> np.ndarray:

@@ -85,3 +85,57 @@ def test_another_unit_is_refused(check):
     old, new = (sales().assign(sales=sales().sales.astype(str) + unit) for unit in (" kg", " lb"))
     with pytest.raises(UserError, match="'sales' is in lb, and was in kg"):
         check(TABLE, new, old)
+
+
+def orders(first=0, last=200):
+    numbers = np.arange(first, last)
+    return pd.DataFrame(
+        {
+            "order_id": [f"A-{number}" for number in numbers],
+            "customer": [f"C-{number % 25}" for number in numbers],
+            "plan": np.array(["basic", "plus"])[numbers % 2],
+            "age": 20 + numbers % 37,
+            "price": (50 + 20 * np.sin(numbers)).round(2),
+            "paid": np.array(["no", "yes", "yes"])[numbers % 3],
+        }
+    )
+
+
+ORDERS = {"kind": "table", "target": "paid"}
+ARRANGEMENTS = {
+    "top": lambda frame: frame[::-1],
+    "shuffled": lambda frame: frame.sample(frac=1, random_state=0),
+    "rolled": lambda frame: frame[40:][::-1],
+    "new column": lambda frame: frame.assign(extra=frame.age % 5).sample(frac=1, random_state=0),
+    "all rewritten": lambda frame: frame.assign(age=frame.age + 1)[::-1],
+    "new IDs": lambda frame: frame[::-1].assign(order_id=frame.order_id.to_numpy()),
+}
+
+
+@pytest.mark.parametrize("arrange", ARRANGEMENTS.values(), ids=ARRANGEMENTS)
+@pytest.mark.parametrize("without", [["customer"], ["order_id"], ["order_id", "customer"]], ids=str)
+def test_added_rows_are_found_in_any_order(check, arrange, without):
+    old, honest = orders().drop(columns=without), orders(0, 240)
+    check(ORDERS, arrange(honest).drop(columns=without), old)
+    cents = honest.assign(price=honest.price.where(honest.index < 200, honest.price * 100))
+    with pytest.raises(UserError, match="'price' jumped in the added rows"):
+        check(ORDERS, arrange(cents).drop(columns=without), old)
+
+
+@pytest.mark.parametrize(
+    ("settings", "new", "cause"),
+    [
+        (ORDERS, orders().drop(columns="plan"), "the input 'plan' is gone"),
+        (ORDERS, orders().assign(price=None), "the input 'price' is gone, empty"),
+        (ORDERS | {"features": ["plan", "price"]}, orders().assign(plan=None), "'plan' is all empty"),
+        (ORDERS, orders().assign(price=0), "'price' is all zero"),
+    ],
+)
+def test_a_lost_or_wiped_column_is_refused(check, settings, new, cause):
+    with pytest.raises(UserError, match=cause):
+        check(settings, new, orders())
+
+
+def test_a_rare_flag_may_roll_out_of_the_window(check):
+    old, new = (each.assign(sale=(each.date < "2024-01-03") * 1) for each in (sales(), sales(7, 67)))
+    check(SERIES | {"features": ["sale"]}, new, old)
