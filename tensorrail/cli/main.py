@@ -5,15 +5,23 @@ import importlib
 import pkgutil
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from tensorrail import process
 from tensorrail.cli import commands
 from tensorrail.errors import UserError
+from tensorrail.settings.urls import redacted_message
 from tensorrail.workspace import first_release, installed
 from tensorrail.workspace.root import root
 
 ANYWHERE = ("init", "inspect")
 BEFORE_AN_UPGRADE = ("export", "predict", "show")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """It quotes the arguments that it refuses."""
+        super().error(redacted_message(message))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -26,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         return 141
     except (UserError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {redacted_message(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
@@ -34,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="tensorrail",
         description="Train, version and score TensorFlow models.",
         epilog="`tensorrail init DIR` makes a new workspace; `dvc repro` builds what changed.",

@@ -12,11 +12,23 @@ from tensorrail.errors import UserError
 
 VARIABLE = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
 URL = re.compile(r"https?://[!#-&(-~]+", re.IGNORECASE)  # Up to a space or a quote.
-LOGIN = re.compile(r"^(?P<scheme>\w+://)(?P<user>[^/?#:]*)(?::(?P<password>[^/?#]*))?@")
+WORD = re.compile(r"\S*[^\s'\".,:;)]")  # Of a message, without the punctuation after it.
+LOGIN = re.compile(
+    r"^(?P<scheme>[^:?]*\w://?)"  # A Path keeps one slash of the two.
+    r"(?P<user>[^/?#:\[]*)"
+    r"(?::(?!\d{1,5}[/?])(?P<password>.*?))?"  # Anything but a port and its path.
+    r"@(?![^/?]*@)"
+)
 QUERY_ITEM = re.compile(r"(?<=[?&])(?P<key>[^=&#?]+)=(?P<value>[^&#]+)")
 SECRET_KEY = re.compile(
     r"token|secret|passw(or)?d|credential|signature|(api|access|auth|app|subscription)key|jwt"
-    r"|(^|[\W_])(key|sig|auth|authorization|pass|pwd|appid)$",
+    r"|(^|[\W_])(key|sig|auth|authorization|pass|pwd?|appid)$",
+    re.IGNORECASE,
+)
+# A key to order or find data by. Any other `…_key` is taken for a secret.
+DATA_KEY = re.compile(
+    r"(^|[\W_])(sort|order|group|partition|primary|foreign|join|index|lookup|filter|search|cache|row|column"
+    r"|field|table|data|dataset|series|metric|date|time|item|object|file|project|report)[\W_]key$",
     re.IGNORECASE,
 )
 # Long random values under these keys name a thing, and don't grant access to it.
@@ -45,7 +57,9 @@ def without_secrets(url: str, dataset: str = "") -> tuple[str, list[str]]:
 
     def query_item(found: re.Match[str]) -> str:
         key, value = found.groups()
-        secret = SECRET_KEY.search(key) or (RANDOM_VALUE.match(value) and not PLAIN_KEY.search(key))
+        secret = SECRET_KEY.search(DATA_KEY.sub("", key)) or (
+            RANDOM_VALUE.match(value) and not PLAIN_KEY.search(key)
+        )
         return f"{key}={hide(value, key) if secret else value}"
 
     return QUERY_ITEM.sub(query_item, LOGIN.sub(login, url)), names
@@ -54,6 +68,11 @@ def without_secrets(url: str, dataset: str = "") -> tuple[str, list[str]]:
 def redacted(url: str) -> str:
     """The URL as a message may show it."""
     return without_secrets(url)[0]
+
+
+def redacted_message(message: str) -> str:
+    """Every word is taken for a URL, as a message may show one as a path, or only its last part."""
+    return WORD.sub(lambda word: redacted(word[0]), message)
 
 
 def holds_secret(text: str) -> bool:

@@ -8,6 +8,14 @@ from tensorrail.settings.urls import filled_in, without_secrets
     ("url", "expected"),
     [
         ("me:p@ss@host/a.csv", "me:{SALES_PASSWORD}@host/a.csv"),
+        ("me:p#ss@host/a.csv", "me:{SALES_PASSWORD}@host/a.csv"),
+        ("me:12#p@s#s@host/a.csv", "me:{SALES_PASSWORD}@host/a.csv"),
+        ("me:p/s?s@host:8080/a@b.csv", "me:{SALES_PASSWORD}@host:8080/a@b.csv"),
+        ("me:1234@host/a.csv", "me:{SALES_PASSWORD}@host/a.csv"),
+        ("ghp123@host:8080/a@b.csv", "{SALES_TOKEN}@host:8080/a@b.csv"),
+        ("host/a?user=me&pw=abc", "host/a?user=me&pw={SALES_PW}"),
+        ("host/a?license_key=abc", "host/a?license_key={SALES_LICENSE_KEY}"),
+        ("host/a?data_key=9f8Ee7d6c5b4a39281706f5e", "host/a?data_key={SALES_DATA_KEY}"),
         ("ghp123@host/a.csv", "{SALES_TOKEN}@host/a.csv"),
         ("host/a.csv?format=csv&token=abc#top", "host/a.csv?format=csv&token={SALES_TOKEN}#top"),
         (
@@ -28,6 +36,9 @@ def test_a_secret_becomes_a_variable(url, expected):
     "url",
     [
         "host:8080/a@b.csv?keyword=rain&author=me&sort=monkey",
+        "host:8080?from=me@x.org",
+        "[::1]:8080/path@x",
+        "host/a?sort_key=date&dataset_key=sales",
         "host/export?format=csv&id=1A2b3C4d5E6f7G8h9I0jKlMnOp&gid=0",
         "host/a?start=2024-01-01T00%3A00%3A00Z&hourly=temperature_2m_above_ground",
     ],
