@@ -1,9 +1,13 @@
 import struct
+import tracemalloc
+import weakref
+from argparse import Namespace
 
 import numpy as np
 import pytest
-from PIL import Image, PngImagePlugin
+from PIL import Image, JpegImagePlugin, PngImagePlugin
 
+from tensorrail.cli.adding.source import choose_source
 from tensorrail.data.sources.load import load_source
 from tensorrail.errors import UserError
 from tensorrail.settings.dataset import ImageSource
@@ -88,3 +92,32 @@ def test_an_oversized_text_block_is_one_line_that_names_the_file(tmp_path):
     Image.new("L", (8, 8)).save(tmp_path / "cat/1.png", pnginfo=text)
     with pytest.raises(UserError, match=r"1\.png cannot be read"):
         load(tmp_path, {})
+
+
+def test_adding_large_photos_takes_the_memory_of_one(tmp_path, monkeypatch):
+    decode, decoded, held, widths = JpegImagePlugin.JpegImageFile.load, {}, [], []
+
+    def watched(image):
+        decoded[id(image)] = weakref.ref(image)
+        held.append(sum(each() is not None for each in decoded.values()))
+        widths.append(image.width)
+        return decode(image)
+
+    def peak_bytes(count):
+        (folder := tmp_path / str(count) / "cats").mkdir(parents=True)
+        for number in range(count):
+            Image.new("RGB", (1600, 1200), (number, 0, 200)).save(folder / f"{number}.jpg")
+        widths.clear()
+        source = ImageSource(**choose_source(folder.parent, Namespace()))
+        assert max(widths) == 200  # A glance is enough to choose the settings.
+        tracemalloc.start()  # It sees NumPy's arrays, but not Pillow's pixels.
+        try:
+            assert load_source(source).values.shape == (count, 64, 64, 3)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    monkeypatch.setattr(JpegImagePlugin.JpegImageFile, "load", watched)
+    few, many = peak_bytes(2), peak_bytes(10)
+    assert many < few + 1600 * 1200 * 3
+    assert max(held) <= 2  # One photo is let go as the next is read.
