@@ -19,7 +19,6 @@ def compare_with_training(
     """Notes on what is new, and objections to what would make most of the answers wrong."""
     notes: list[str] = []
     objections: list[str] = []
-    planned = _is_plan(columns, frame)
     for column in columns:
         if column.name not in frame:
             continue
@@ -28,7 +27,7 @@ def compare_with_training(
         numeric = column.type == "number" and len(values)
         if numeric and unit and column.unit and unit != column.unit:
             objections.append(f"{column.name!r} is in {unit}, and was in {column.unit} in training")
-        elif trained and (wiped := _wiped(values if planned else cells, trained)):
+        elif trained and (wiped := _wiped(cells, trained)):
             objections.append(f"{column.name!r} is {wiped}")
         elif numeric and trained and trained.percentiles:
             outside = _outside(values.to_numpy(), trained)
@@ -42,15 +41,6 @@ def compare_with_training(
                     f"{trained.percentiles[50]:g} in training; check its unit"
                 )
     return notes, objections
-
-
-def _is_plan(columns: list[Column], frame: pd.DataFrame) -> bool:
-    """Whether these are a series' future rows: known columns beside their times. A table adds only its ID.
-
-    They may be blank where the forecast doesn't reach, and `Dataset.require_future` checks the rest.
-    """
-    others = frame.dtypes.drop([column.name for column in columns], errors="ignore")
-    return all(column.role == "known" for column in columns) and any(each.kind in "Mf" for each in others)
 
 
 def _wiped(cells: pd.Series, trained: Summary) -> str:

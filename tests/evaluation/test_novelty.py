@@ -10,11 +10,11 @@ MONTHS = np.arange(73.0)
 GLUCOSE = np.linspace(55, 270, 200)
 
 
-def compare(trained, values, missing=0.0, **others):
+def compare(trained, values, missing=0.0):
     percentiles = dict(zip(PERCENTILES, np.percentile(trained, PERCENTILES), strict=True))
     summary = Summary(missing=missing, percentiles=percentiles)
     column = Column(name="x", role="known", type="number", summary=summary)
-    notes, objections = compare_with_training([column], pd.DataFrame({"x": values, **others}), {})
+    notes, objections = compare_with_training([column], pd.DataFrame({"x": values}), {})
     return " ".join(notes), " ".join(objections)
 
 
@@ -52,8 +52,3 @@ def test_blank_text_is_refused():
     column = Column(name="plan", role="known", type="category", summary=Summary(shares=[1]))
     frame = pd.DataFrame({"plan": [None] * 20}, dtype="str")
     assert "'plan' is blank" in compare_with_training([column], frame, {})[1][0]
-
-
-@pytest.mark.parametrize("times", [pd.date_range("2024", periods=30), np.arange(30.0)])
-def test_future_rows_may_be_blank(times):
-    assert compare(GLUCOSE, [100] * 7 + [np.nan] * 23, time=times, sold=np.nan) == ("", "")

@@ -22,7 +22,7 @@ class Study:
     """Optuna's choices depend on the order in which trials end, so a resumed search replays its own."""
 
     def __init__(self, config: SweepConfig, journal: Journal) -> None:
-        self._plan, self._journal = config, journal
+        self._config, self._journal = config, journal
         self._distributions = {key: _distribution(axis) for key, axis in config.space.items()}
         # Without the swept values, so that the search is still found after `--apply`.
         unswept = config.request(next(config.corners()) | {SEED: config.seeds[0]})
@@ -37,12 +37,12 @@ class Study:
             self._study.enqueue_trial(drawn)
 
     def ask(self) -> Point | None:
-        for attempt in range(DRAWS if len(self._asked) < self._plan.size else 0):
+        for attempt in range(DRAWS if len(self._asked) < self._config.size else 0):
             # Among few values the guided sampler keeps returning to the best.
             self._study.sampler = self._random if attempt else self._guided
             draw = self._study.ask(self._distributions)
-            point = self._plan.point(
-                [_value(axis, draw.params[key]) for key, axis in self._plan.space.items()]
+            point = self._config.point(
+                [_value(axis, draw.params[key]) for key, axis in self._config.space.items()]
             )
             if describe(point) not in self._asked:
                 self._asked[describe(point)] = draw

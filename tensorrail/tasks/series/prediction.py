@@ -91,7 +91,9 @@ class Forecasting(Prediction):
         ]
         latest = history.frame.groupby(list(layout.keys)) if layout.keys else history.frame
         query.check(columns, latest.tail(card.windowing.length), history.units)
-        query.check([column for column in columns if column.role == "known"], plan.frame, plan.units)
+        for column in (column for column in columns if column.role == "known"):
+            # A plan may be blank where the forecast doesn't reach. `require_future` checks the rest.
+            query.check([column], plan.frame.filter([column.name]).dropna(), plan.units)
         for column in (column for column in columns if column.type == "category"):
             values = plan.frame[column.name].dropna().unique().astype(object)
             if len(new := values[category_codes(values, column.categories) < 0]):

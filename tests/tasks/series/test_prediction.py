@@ -50,6 +50,11 @@ def test_a_plan_in_the_file_or_beside_it_gives_the_same_forecast(planner, sales,
     pd.testing.assert_frame_equal(planner.predict(sales.dropna(), future=tmp_path / "plan.csv"), forecast)
 
 
+def test_a_plan_may_be_blank_past_the_horizon(planner, sales):
+    later = sales[:60].assign(time=sales["time"] + pd.Timedelta(days=103), y=np.nan, promo=np.nan)
+    assert planner.predict(pd.concat([sales, later])).equals(planner.predict(sales))
+
+
 def test_a_closed_day_is_zero_and_an_ended_series_is_left_out(planner, sales):
     sundays = (sales["shop"] == "a") & (sales["time"].dt.day_of_week == 6)
     frame = sales.assign(y=sales["y"].where(sales["time"] < "2024-04-06"))[~sundays]
