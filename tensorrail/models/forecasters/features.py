@@ -16,14 +16,17 @@ from tensorrail.tasks.encoding import Encoding
 from tensorrail.tasks.series.quantiles import MIDDLE
 
 MOST_HISTORY, MOST_CATEGORIES, LIMIT = 336, 12, 6.0
+LEAST_UNIT = 0.02
 LAGS = 4  # Of the series' own season. Each other cycle of its calendar has two.
 
 
 class Features(NamedTuple):
     whole: tf.Tensor  # [cases, values]
-    by_step: tf.Tensor  # [cases, horizon, values]. The first is the forecast that the network corrects.
+    by_step: tf.Tensor  # [cases, horizon, values]
     level: tf.Tensor  # [cases, 1]
     spread: tf.Tensor  # [cases, 1]. It is 0 for a history that never changed.
+    base: tf.Tensor  # [cases, horizon]: the scaled forecast that the network corrects.
+    unit: tf.Tensor  # [cases, 1]: that of its corrections, below 1 where each season is much like the last.
 
 
 class Featurizer:
@@ -57,36 +60,40 @@ class Featurizer:
         level = gaps.filled(gaps.mean(recent[:, -max(self._season, 8) :]), gaps.filled(gaps.mean(history)))
         spread = gaps.filled(gaps.mean(tf.abs(recent - gaps.mean(recent))))
         target = _scaled(history, level, spread)
-        zero = gaps.filled(_scaled(0 * level, level, spread)) / 3 * self._encoding.scaling.never_negative
-        whole = [target[:, -self._recent :], 1 - gaps.present(recent), zero]
+        changes = (target[:, self._season :] - target[:, : -self._season])[:, -self._recent :]
+        unit = tf.clip_by_value(gaps.filled(2 * gaps.mean(tf.abs(changes)), 1.0), LEAST_UNIT, 1.0)
         naive, *lagged = self._from_history(target)
-        smooth = _scaled(theta(raw, self._windowing)[..., MIDDLE], level, spread)
-        by_step = [
-            (smooth + gaps.filled(naive, smooth)) / 2,
-            smooth,
-            naive,
-            *lagged,
-            zero,
-            np.linspace(-1, 1, self._horizon),
-        ]
+        smooth = gaps.filled(_scaled(theta(raw, self._windowing)[..., MIDDLE], level, spread))
+        base = _bounded((smooth + gaps.filled(naive, smooth)) / 2)
+        # How far away zero is tells a multiplying effect its size.
+        zero = gaps.filled(_scaled(0 * level, level, spread)) / 3 * self._encoding.scaling.never_negative
+        sizes, (pasts, futures) = [zero, tf.math.log(unit)], self._from_columns(raw)
+        whole = [target[:, -self._recent :], (changes / unit)[:, -2 * max(self._season, 4) :]]
+        whole += [tf.cast(tf.math.is_nan(recent), tf.float32), *sizes, *pasts]
+        by_step = [base, *((each - base) / unit for each in (0.0, smooth, *lagged)), 1 - gaps.present(naive)]
+        by_step += [*sizes, np.linspace(-1, 1, self._horizon), *futures, *self._from_times(raw)]
+        steps = [tf.broadcast_to(_bounded(each), tf.shape(base)) for each in by_step]
+        return Features(_bounded(tf.concat(whole, 1)), tf.stack(steps, -1), level, spread, base, unit)
+
+    def _from_columns(self, raw: tf.Tensor) -> tuple[list[tf.Tensor], list[tf.Tensor]]:
+        """The recent past of every other column, and the future of those that are known in advance."""
+        pasts, futures = [], []
         for place, column in enumerate(self._encoding.schema.inputs[1:], 1):
             for values in self._channels(raw[..., place], place, column):
                 usual = gaps.mean(values[:, : self.reach][:, -self._recent :])
-                whole += [usual, (values[:, : self.reach] - usual)[:, -max(min(self._season, 48), 4) :]]
-                by_step += self._from_known(values, usual) if column.role == "known" else []
-        by_step += self._from_times(raw[:, self.reach :, -1])
-        shape = [tf.shape(raw)[0], self._horizon]
-        steps = tf.stack([tf.broadcast_to(_bounded(each), shape) for each in by_step], axis=-1)
-        return Features(tf.concat([_bounded(each) for each in whole], axis=1), steps, level, spread)
+                pasts += [usual, (values[:, : self.reach] - usual)[:, -max(min(self._season, 48), 4) :]]
+                futures += self._from_known(values, usual) if column.role == "known" else []
+        return pasts, futures
 
     def _from_history(self, target: tf.Tensor) -> list[tf.Tensor]:
+        """A naive forecast, the last value, and the values at like steps."""
         lagged = [tf.gather(target, self.reach + lags, axis=1) for lags in self._lags]
         last = target[:, -1:]
         if self._season == 1 or not lagged:
-            return [last, *lagged]
+            return [last, last, *lagged]
         usual = gaps.mean(tf.stack(lagged[:LAGS], axis=-1))[..., 0]
         naive = gaps.filled(lagged[0], usual)
-        return [naive / 2 + usual / 2, last, *lagged, 1 - gaps.present(lagged[0])]
+        return [naive / 2 + usual / 2, last, *lagged]
 
     def _channels(self, values: tf.Tensor, place: int, column: Column) -> list[tf.Tensor]:
         """A column in standard units, or a flag for each of its commonest categories."""
@@ -105,7 +112,8 @@ class Featurizer:
         others += [gaps.mean(tf.stack(likes, axis=-1))[..., 0]] if likes else []
         return [ahead, tf.asinh((ahead - usual) / (swing + 0.01)), *(ahead - other for other in others)]
 
-    def _from_times(self, times: tf.Tensor) -> list[tf.Tensor]:
+    def _from_times(self, raw: tf.Tensor) -> list[tf.Tensor]:
+        times = raw[:, self.reach :, -1]
         angles = [
             tf.cast(times % period / period, tf.float32) * (2 * np.pi * wave)
             for period in self._periods
@@ -116,13 +124,14 @@ class Featurizer:
 
 def scaled_outcomes(outcomes: tf.Tensor, features: Features) -> tf.Tensor:
     """[cases, horizon] in the network's units. NaN is no target: a gap, or what follows a flat history."""
-    scaled = _scaled(outcomes, features.level, features.spread)
+    scaled = (_scaled(outcomes, features.level, features.spread) - features.base) / features.unit
     return gaps.blanked(scaled, ~tf.math.is_finite(scaled))
 
 
 def unscaled(outputs: tf.Tensor, features: Features) -> tf.Tensor:
     """From the network's [cases, horizon, levels] to the target's own units."""
-    bounded = tf.cast(tf.clip_by_value(outputs, -2 * LIMIT, 2 * LIMIT), tf.float64)
+    scaled = features.base[..., None] + features.unit[..., None] * outputs
+    bounded = tf.cast(tf.clip_by_value(scaled, -2 * LIMIT, 2 * LIMIT), tf.float64)
     return features.level[..., None] + 2 * features.spread[..., None] * tf.sinh(bounded / 2)
 
 

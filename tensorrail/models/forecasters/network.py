@@ -16,7 +16,7 @@ class GlobalNetwork(Network):
     """A residual trunk reads the history. One small head, run for each step ahead, gives its quantiles.
 
     A case is flat: `whole` values, then `by_step` for each step. The outputs are [cases, horizon, LEVELS].
-    Before training they are a simple forecast with a normal spread.
+    Before training they are no correction, with a normal spread.
     """
 
     cases_are_independent = True
@@ -61,7 +61,7 @@ class GlobalNetwork(Network):
         shift, scale, skew = tf.split(dense("output", tf.concat([head, steps], axis=1)), 3, axis=1)
         sides = np.sign(np.arange(len(LEVELS) - 1) - MIDDLE + 0.5).astype(np.float32)
         gaps = tf.nn.softplus(scale + skew * sides + dense("shape", head))
-        outputs = given[:, :1] + shift + gaps @ _from_the_median()
+        outputs = shift + gaps @ _from_the_median()
         return ForwardPass(tf.reshape(outputs, [-1, self._horizon, len(LEVELS)]), {"trunk": trunk}, ())
 
 

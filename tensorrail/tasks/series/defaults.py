@@ -13,6 +13,7 @@ HELD_OUT, FEWEST_HORIZONS = 0.15, 3
 LONGEST_WINDOW = 2048
 MOST_TOKENS = 250_000  # In the issued forecast. Past that, windows are shorter.
 STEPS_SEEN = 5e6  # Cases × horizon in a run of the network: a few seconds.
+MANY_ROWS = 200_000  # Enough to train a wider network for longer, and with less restraint.
 
 
 class Forecasting(Defaults):
@@ -39,14 +40,15 @@ class Forecasting(Defaults):
     ) -> tuple[Block, dict[str, Block]]:
         horizon, (calendar, _, groups) = horizon or 1, dataset.timeline()
         season = find_season(dataset, longest=np.bincount(groups[dataset.parts == Part.TRAIN]).max() - 1)
-        kinds = ["chronos"] * (pretrained and _can_use_chronos(horizon)) + ["global", "theta"]
+        network, train = _network(int((dataset.parts == Part.TRAIN).sum()), horizon)
+        members = {"chronos": {"kind": "chronos"}} if pretrained and _can_use_chronos(horizon) else {}
         window = {"length": _length(dataset, horizon, season), "horizon": horizon}
         window |= {"season": season} if season > 1 else {}
         window |= {"calendar": True} if calendar.periods else {}
         sections: dict[str, Block] = {
             "window": window | {"padded": True},
-            "model": {"kind": "blend", "members": {kind: {"kind": kind} for kind in kinds}},
-            "train": _training(int((dataset.parts == Part.TRAIN).sum()), horizon),
+            "model": {"kind": "blend", "members": members | {"global": network, "theta": {"kind": "theta"}}},
+            "train": train,
         }
         return {"method": "standard"}, sections
 
@@ -76,7 +78,11 @@ def _length(dataset: Dataset, horizon: int, season: int) -> int:
     return max(length, season + 1)
 
 
-def _training(cases: int, horizon: int) -> Block:
-    batch = batch_size(min(cases / 8, STEPS_SEEN / horizon / 1500), 16, 256)
-    length = {"batch_size": batch, "steps": int(round(min(max(30 * cases / batch, 300), 1500), -2))}
-    return {"learning_rate": 3e-3, "schedule": "cosine", **length, "l2": 3e-4, "seed": 1, "refit": True}
+def _network(rows: int, horizon: int) -> tuple[Block, Block]:
+    """The global member, and the `train` section."""
+    batch = batch_size(min(rows / 8, STEPS_SEEN / horizon / 1500), 16, 256)
+    train = {"learning_rate": 3e-3, "schedule": "cosine", "batch_size": batch, "seed": 1, "refit": True}
+    if rows >= MANY_ROWS:
+        return {"kind": "global", "width": 256, "dropout": 0.05}, train | {"steps": 4000, "l2": 2e-5}
+    steps = int(round(min(max(30 * rows / batch, 300), 1500), -2))
+    return {"kind": "global"}, train | {"steps": steps, "l2": 3e-4}
