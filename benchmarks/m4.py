@@ -25,11 +25,16 @@ DATASET = {
     "split": {"validation": HORIZON, "test": HORIZON},
     "normalize": {"method": "log"},
 }
+# No pretrained member: Chronos-2 was trained on M4.
+MEMBERS = {
+    "global": {"kind": "global", "width": 384, "head_width": 64, "dropout": 0.05},
+    "dense": {"kind": "dense", "units": [256, 256, 256]},
+}
 EXPERIMENT = {
     "dataset": "m4",
-    "window": {"length": 192, "horizon": HORIZON, "season": SEASON},
-    "model": {"kind": "dense", "units": [256, 256, 256]},
-    "train": {"learning_rate": 2e-3, "schedule": "cosine", "batch_size": 256, "steps": 3000, "refit": True},
+    "window": {"length": 384, "horizon": HORIZON, "season": SEASON, "padded": True},
+    "model": {"kind": "blend", "members": MEMBERS},
+    "train": {"learning_rate": 2e-3, "schedule": "cosine", "batch_size": 128, "steps": 6000, "refit": True},
     "evaluate": {},
 }
 
@@ -53,7 +58,9 @@ def main() -> None:
         print(f"| {label} | {smape:.3f} | {mase:.3f} | {owa:.3f} | {seconds} |", flush=True)
 
     def read(path: Path) -> np.ndarray:
-        return np.stack(pd.read_csv(path).groupby("unique_id").forecast.apply(np.array)[train.index].tolist())
+        frame = pd.read_csv(path)
+        by_series = frame.get("median", frame.forecast).groupby(frame.unique_id)
+        return np.stack(by_series.apply(np.array)[train.index].tolist())
 
     print("| | sMAPE | MASE | OWA | Time |\n|---|---|---|---|---|")
     show(

@@ -23,7 +23,7 @@ RECENCY = 2.0  # A series' last origin is e to this power times as likely to be 
 def fit_global(settings: Global, request: FitRequest) -> Fitted:
     dataset, encoding, train = request.dataset, request.encoding, request.settings
     history = request.train + 1 - dataset.bounds(request.train)[0]
-    featurize = Featurizer(encoding, int(np.quantile(history, 0.9)))
+    featurize = Featurizer(encoding, int(np.quantile(history, 0.9)), np.bincount(dataset.timeline()[2]).max())
     span = tf.TensorSpec(
         [None, featurize.reach + encoding.windowing.horizon, encoding.raw_spec.shape[2]], tf.float64
     )

@@ -17,6 +17,7 @@ from tensorrail.tasks.series.quantiles import MIDDLE
 
 MOST_HISTORY, MOST_CATEGORIES, LIMIT = 336, 12, 6.0
 LEAST_UNIT = 0.02
+FEWEST_CYCLES = 1.5  # In less, the time of year only numbers the days, and the network learns them by heart.
 LAGS = 4  # Of the series' own season. Each other cycle of its calendar has two.
 
 
@@ -32,8 +33,8 @@ class Features(NamedTuple):
 class Featurizer:
     """`reach` is how many steps of history it reads."""
 
-    def __init__(self, encoding: Encoding, history: int) -> None:
-        """`history` is the most that a training case has: a longer lag would go untrained."""
+    def __init__(self, encoding: Encoding, history: int, rows: int) -> None:
+        """A lag past the `history` of training cases would go untrained. `rows` are the longest series'."""
         windowing, calendar = encoding.windowing, encoding.schema.calendar
         assert calendar is not None
         self._encoding, self._season, self._horizon = encoding, windowing.season, windowing.horizon
@@ -42,8 +43,13 @@ class Featurizer:
         self._lags = self._seasonal_lags(calendar.seasons, longest)
         self.reach = max([self._recent, *(-lags.min() for lags in self._lags)])
         self._windowing = windowing.model_copy(update={"length": self.reach})
-        self._periods = calendar.periods if windowing.calendar else []
-        self._steps_in = dict(zip(calendar.periods, calendar.seasons, strict=True))
+        cycles = zip(calendar.periods, calendar.seasons, strict=True) if windowing.calendar else ()
+        self._waves = [
+            (period, wave)
+            for period, steps in cycles
+            if rows >= FEWEST_CYCLES * steps
+            for wave in range(1, min(steps // 2, 3) + 1)
+        ]
 
     def _seasonal_lags(self, cycles: list[int], longest: int) -> list[np.ndarray]:
         """For each step ahead, the place of a like step in the history, where −1 is the origin."""
@@ -115,9 +121,7 @@ class Featurizer:
     def _from_times(self, raw: tf.Tensor) -> list[tf.Tensor]:
         times = raw[:, self.reach :, -1]
         angles = [
-            tf.cast(times % period / period, tf.float32) * (2 * np.pi * wave)
-            for period in self._periods
-            for wave in range(1, min(self._steps_in[period] // 2, 3) + 1)
+            tf.cast(times % period / period, tf.float32) * (2 * np.pi * wave) for period, wave in self._waves
         ]
         return [turn(angle) for angle in angles for turn in (tf.sin, tf.cos)]
 

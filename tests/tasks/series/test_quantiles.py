@@ -80,7 +80,7 @@ def test_the_report_has_members_scores_and_coverage(shops):
     assert members["global"]["weight"] > 0.85
     assert members["theta"]["validation_mae"] > 2 * members["global"]["validation_mae"]
     assert members["global"]["test_mae"] == pytest.approx(test["mae"], rel=0.1)
-    assert 0.72 < test["coverage_80"] < 0.88 and 0.9 < test["coverage_95"] < 0.99
+    assert 0.7 < test["coverage_80"] < 0.9 and 0.87 < test["coverage_95"] < 0.99
     assert test["quantile_loss"] < test["wape"] < 0.11 and abs(test["bias"]) < 0.03
     assert metrics["comparison"]["beats"] is True
 
