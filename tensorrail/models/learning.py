@@ -12,6 +12,7 @@ from tensorrail.data.storage.windows import Windowing, Windows
 from tensorrail.models.backend import keras, tf
 from tensorrail.models.card import Card, Curves, MemberCard
 from tensorrail.models.checks import chosen_costs, chosen_loss
+from tensorrail.models.forecasters.closures import fit_to_open_steps
 from tensorrail.models.forecasters.points import fit_with_spread
 from tensorrail.models.forecasters.validation import QuantileValidation
 from tensorrail.models.graph import MemberGraph
@@ -82,8 +83,10 @@ def _windowing(dataset: Dataset, windowing: Windowing, members: dict[str, Member
 
 def _fit(member: Member, request: FitRequest) -> tuple[MemberGraph, MemberCard]:
     encoding = request.encoding
-    lacks_spread = encoding.windowing.quantiles and not member.gives_quantiles
-    fitted = fit_with_spread(member.fit, request) if lacks_spread else member.fit(request)
+    if member.gives_quantiles:
+        fitted = fit_to_open_steps(member, request)
+    else:
+        fitted = fit_with_spread(member.fit, request) if encoding.windowing.quantiles else member.fit(request)
     graph = MemberGraph.trace(
         lambda raw, weights: encoding.orderly(fitted.answer(raw, weights), raw),
         encoding.raw_spec,

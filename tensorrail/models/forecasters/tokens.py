@@ -8,7 +8,7 @@ from tensorrail.data.storage.windows import Windowing
 PATCH, LONGEST_HORIZON = 16, 1024
 FOR_A_BUILD = 40_000  # For the issued forecast, the validation and the test together.
 FOR_A_PART = (6000, 12_000)
-FEWEST_ORIGINS = 8
+FEWEST_ORIGINS, FEWEST_SERIES = 8, 100  # Each series has an origin, up to that many.
 
 
 def tokens_of_each_series(dataset: Dataset, length: int, horizon: int) -> np.ndarray:
@@ -21,4 +21,4 @@ def affordable_origins(dataset: Dataset, windowing: Windowing) -> int:
     """Scoring takes what the issued forecast leaves, or a share of it where that is large."""
     tokens = tokens_of_each_series(dataset, windowing.length, windowing.horizon)
     budget = max(np.clip((FOR_A_BUILD - tokens.sum()) / 2, *FOR_A_PART), tokens.sum() / 6)
-    return max(int(budget / tokens.mean()), FEWEST_ORIGINS)
+    return max(int(budget / tokens.mean()), FEWEST_ORIGINS, min(len(tokens), FEWEST_SERIES))

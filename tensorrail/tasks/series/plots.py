@@ -117,7 +117,7 @@ def _panels(
     drawing, panels = figure(9, 2.5 + 2 * len(shown), rows=len(shown))
     for series, axes in zip(shown, panels, strict=True):
         axes.set_ylabel(shorten(names[series] or schema.target.name))
-    which = f"\nThe {len(shown)} {quality} of {len(names):,} series" if len(shown) < len(names) else ""
+    which = f"\nThe {len(shown)} {quality} of {len(ranked):,} series" if len(shown) < len(ranked) else ""
     panels[0].set_title(title + which)
     panels[-1].set_xlabel(shorten(str(schema.name_of("time"))))
     return drawing, zip(shown, panels, strict=True)

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from scipy.special import ndtri
 
+from tensorrail.data.sources.columns import series_dataset
 from tensorrail.data.sources.load import load_source
 from tensorrail.data.storage.windows import Windowing
 from tensorrail.errors import UserError
@@ -152,6 +153,35 @@ def test_a_freak_value_or_a_zero_is_not_repeated_and_forecasts_go_past_the_horiz
     pd.testing.assert_frame_equal(further.forecast[:7], built.forecast)
     widths = (further.forecast.upper_80 - further.forecast.lower_80).to_numpy()
     assert (widths[14:] > widths[:7]).all()
+
+
+def test_a_day_that_is_planned_as_closed_is_zero_and_lowers_no_other(trained, tmp_path):
+    frame = pd.DataFrame({"t": pd.date_range("2021-01-01", periods=204)})
+    frame["open"] = [*(np.random.default_rng(5).random(200) < 0.7), True, False, True, True]
+    frame["y"] = (frame.open * np.random.default_rng(6).normal(100, 2, 204))[:200]
+    frame.to_csv(path := tmp_path / "data.csv", index=False)
+    source = parse_source(
+        {"kind": "series", "path": str(path), "time": "t", "target": "y", "known": ["open"]}
+    )
+    model, *_ = trained(load_source(source), {"kind": "theta"}, {"steps": 1}, {"length": 60, "horizon": 4})
+    assert model.predict(path).forecast.tolist() == pytest.approx([100, 0, 100, 100], rel=0.02)
+
+
+def test_intervals_fit_the_hour_and_every_scored_forecast_is_listed(trained):
+    usual = np.tile(np.where(np.arange(24) < 6, 10.0, 500), 700)
+    values = usual * np.random.default_rng(7).lognormal(0, 0.2, len(usual))
+    hours = pd.date_range("2021-01-01", periods=len(usual), freq="h").to_numpy()
+    window = {"length": 240, "horizon": 24, "season": 24}
+    built = trained(
+        series_dataset({"y": values}, hours, time="t"),
+        {"kind": "theta"},
+        {"steps": 1},
+        window,
+        {"test": 4523},
+    )
+    report = build_report(*built, Evaluate())
+    np.testing.assert_allclose(report.forecast.upper_95, usual[:24] * np.exp(1.96 * 0.2), rtol=0.25)
+    assert len(report.tables["predictions"]) == 4500 * 24
 
 
 def test_series_that_end_at_many_times_get_a_split_that_fits(tmp_path):
