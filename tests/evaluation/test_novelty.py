@@ -40,7 +40,7 @@ def test_a_moved_median_within_the_range_is_only_noted(trained, values):
     ],
 )
 def test_another_unit_or_a_wiped_column_is_refused(trained, values, cause):
-    assert cause in compare(trained, values, id="A-1")[1]
+    assert cause in compare(trained, values)[1]
 
 
 def test_blanks_and_zeros_pass_in_a_few_rows_or_where_training_had_them():
