@@ -99,14 +99,26 @@ def of_the_plan(dataset: Dataset) -> dict[str, str]:
     year = round(YEAR / calendar.seconds) or LOOK_AHEAD + 1
     for described, column in zip(schema.inputs, dataset.values[rows].T, strict=True):
         name, both = described.name, ~np.isnan(column + target)
-        if described.role != "known" or both.sum() < MIN_ROWS or len(np.unique(column[both])) < MIN_LEVELS:
+        if described.role != "known" or both.sum() < MIN_ROWS:
             continue
-        if reason := _same_number(column[both], target[both], name in dataset.labels.inputs):
+        if name not in dataset.labels.inputs and _in_proportion(column[both], target[both], groups[both]):
+            found[name] = f"it rises and falls exactly as {schema.target.name!r} does in each series"
+        elif len(np.unique(column[both])) < MIN_LEVELS:
+            continue
+        elif reason := _same_number(column[both], target[both], name in dataset.labels.inputs):
             found[name] = reason
         elif lead := _shifted_copy(column, target, groups, range(-min(LOOK_AHEAD, year - 1), LOOK_AHEAD + 1)):
             when = "later" if lead > 0 else "earlier"
             found[name] = f"it holds {schema.target.name!r} of {abs(lead)} step(s) {when}"
     return found
+
+
+def _in_proportion(column: np.ndarray, target: np.ndarray, groups: np.ndarray) -> bool:
+    """As revenue is to units sold, at a price for each series."""
+    _, firsts, series = np.unique(groups, return_index=True, return_inverse=True)
+    factors, moved = column / target, np.abs(target / target[firsts][series] - 1) > 0.1
+    kept = np.isclose(factors, factors[firsts][series], rtol=0.005, atol=0) & (factors != 0)
+    return bool(moved.sum() >= MIN_ROWS / 2 and kept[moved].mean() > 0.9)
 
 
 def _shifted_copy(column: np.ndarray, target: np.ndarray, groups: np.ndarray, leads: range) -> int | None:

@@ -78,7 +78,7 @@ def local_times(times: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, Zon
     if pauses.min() >= REST or (local == local.astype("M8[D]")).all():
         return times, Zone("Times are kept as the local clock showed them, without their offsets.")
     moved = np.where(known, times - offsets + winter, times)
-    note = f"The offset changes while the series runs, so all times are given at {_utc(winter)}."
+    note = f"The offset changes while the series runs, so all times are read at {_utc(winter)}."
     return moved, Zone(note, f"{_utc(winter)} {_utc(shifts[order[-1]])}")
 
 

@@ -177,6 +177,6 @@ def _suspect_placeholder(column: pd.Series) -> str | None:
         if np.abs(others - mark).min() > 2 * np.median(np.abs(np.diff(others[:10_000]))) > 0:
             lines = np.sort(column.index[values == mark])
             found = f"{f'{mark:g}' if mark else 'zeros'} in {counted(len(lines), 'row')} ({at_lines(lines)})"
-            advice = f"If {mark:g} means missing, list it in `missing`."
+            advice = f"If {mark:g} means missing, list it in `missing`; if it is real, do nothing."
             return f"Column {column.name!r}: {found}, far from the other values. {advice}"
     return None

@@ -126,6 +126,15 @@ def test_a_known_column_that_gives_the_target_away_is_refused(load, make, reason
         prepare(load(frame, known=["leak"]), Split(), Normalize())
 
 
+@pytest.mark.parametrize("usual", [0.8, 30])
+def test_revenue_at_a_price_for_each_series_is_refused(load, usual):
+    random = np.random.default_rng(0)
+    shops = [shop(price=price).assign(sold=random.poisson(usual, len(DAYS))) for price in (2.5, 9.99)]
+    frame = pd.concat(shops).assign(leak=lambda rows: rows["sold"] * rows["price"])
+    with pytest.raises(UserError, match="'leak' gives the target away"):
+        prepare(load(frame, group="price", known=["leak"]), Split(), Normalize())
+
+
 def test_closed_so_zero_is_no_leak_and_text_gets_categories(load):
     is_open = DAYS.day_of_week < 6
     frame = shop(open=1 * is_open, state=np.where(is_open, "open", "shut")).assign(sold=100.0 * is_open)
