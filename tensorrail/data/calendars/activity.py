@@ -6,6 +6,7 @@ from tensorrail.data.calendars.calendar import DAY, MINUTE, WEEK, Calendar
 
 LATE_STEPS = 2  # A series may report this much later than the others and still be running.
 RECENT_WEEKS, LEAST_WEEKS = 12, 3
+SELDOM, MOSTLY = 0.1, 0.75  # Shares of the steps with a value: at a closed time, and at all the others.
 
 
 def ended_series(calendar: Calendar, times: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -36,18 +37,24 @@ def closed_slots(
 
     Its other steps must nearly all have one, or else chance explains the gaps.
     """
-    step, present = calendar.step, ~np.isnan(targets)
-    if calendar.unit != "second" or not MINUTE <= step <= DAY or DAY % step or present.all():
+    size, present = steps_a_week(calendar), ~np.isnan(targets)
+    if not size or present.all():
         return None
     last = times[np.cumsum(np.bincount(groups)) - 1]
-    recent, size = times > last[groups] - RECENT_WEEKS * WEEK, int(WEEK / step)
+    recent = times > last[groups] - RECENT_WEEKS * WEEK
     cells = groups[recent].astype(np.int64) * size + week_slots(calendar, times[recent])
     chances, seen = (
         np.bincount(cells, weights, len(last) * size).reshape(-1, size) for weights in (None, present[recent])
     )
-    closed = (chances >= LEAST_WEEKS) & (seen <= 0.1 * chances)
-    closed &= ((seen * ~closed).sum(axis=1) >= 0.75 * (chances * ~closed).sum(axis=1))[:, None]
+    closed = (chances >= LEAST_WEEKS) & (seen <= SELDOM * chances)
+    closed &= ((seen * ~closed).sum(axis=1) >= MOSTLY * (chances * ~closed).sum(axis=1))[:, None]
     return closed if closed.any() else None
+
+
+def steps_a_week(calendar: Calendar) -> int:
+    """0 where steps don't fall at the same times each week."""
+    weekly = calendar.unit == "second" and MINUTE <= calendar.step <= DAY and not DAY % calendar.step
+    return int(WEEK / calendar.step) if weekly else 0
 
 
 def week_slots(calendar: Calendar, times: np.ndarray) -> np.ndarray:

@@ -9,7 +9,9 @@ from tensorrail.models.member import FitRequest, Fitted
 from tensorrail.models.pretrained.graph import WeightsFile
 from tensorrail.models.pretrained.weights import CHRONOS_2, PublishedWeights
 from tensorrail.settings.model import Chronos
-from tensorrail.tasks.series.quantiles import LEVELS, interpolation
+from tensorrail.tasks.series.quantiles import LEVELS, MIDDLE, interpolation
+
+REACH = 3  # From the median, in multiples of the largest value seen.
 
 
 def fit_chronos(settings: Chronos, request: FitRequest) -> Fitted:
@@ -26,15 +28,28 @@ def fit_chronos(settings: Chronos, request: FitRequest) -> Fitted:
         series = [tf.concat([target, raw[:, length:, 0]], axis=1)]
         for place, column in enumerate(columns[1:], 1):
             values, count = raw[..., place], len(column.categories)
-            series.append(_target_by_category(values, series[0], count) if count else values)
+            series.append(
+                _target_by_category(values, series[0], count) if count else _if_varied(values, length)
+            )
         stacked = tf.stack(series, axis=1)
         model = transformer.Transformer(dict(zip(file.names, weights, strict=True)), len(columns))
         quantiles = model.forecast(
             stacked[..., :length][..., -transformer.TIME_SCALE :], stacked[..., length:]
         )
-        return tf.sort(quantiles, axis=-1) @ interpolation(np.array(transformer.LEVELS), LEVELS)
+        quantiles = tf.sort(quantiles, axis=-1) @ interpolation(np.array(transformer.LEVELS), LEVELS)
+        # After a few values, the outer quantiles can be hundreds of times any of them, and sway the mean.
+        median = quantiles[..., MIDDLE, None]
+        reach = REACH * tf.reduce_max(gaps.filled(tf.abs(raw[:, :length, :1])), axis=1, keepdims=True)
+        return tf.clip_by_value(quantiles, median - reach, median + reach)
 
     return Fitted(answer, file)
+
+
+def _if_varied(values: tf.Tensor, length: int) -> tf.Tensor:
+    """A column that has had one value keeps it: its first change has no known effect, and no scale."""
+    usual = gaps.mean(values[:, :length])
+    steady = gaps.total(tf.abs(values[:, :length] - usual)) <= 1e-9 * tf.abs(usual)
+    return tf.where(steady, usual + 0 * values, values)
 
 
 def _target_by_category(codes: tf.Tensor, target: tf.Tensor, categories: int) -> tf.Tensor:

@@ -32,7 +32,7 @@ def mean(values: tf.Tensor, weights: tf.Tensor | np.ndarray | float = 1.0) -> tf
 
 
 def without_freak(history: tf.Tensor, season: int) -> tf.Tensor:
-    """[cases, steps] with a gap for a value that is several times further from its like than any other.
+    """[cases, steps] with a gap for a value, or a few in a row, far further from their like than any other.
 
     Its like are the values one and two seasons away. A series that is mostly zeros keeps its peaks.
     Without a season, the last value may be a new level, and is kept.
@@ -41,7 +41,9 @@ def without_freak(history: tf.Tensor, season: int) -> tf.Tensor:
     likes = [padded[:, place * season : place * season + steps] for place in (0, 1, 3, 4)]
     distance = filled(reduce(tf.minimum, [filled(tf.abs(history - like), np.inf) for like in likes]))
     furthest = tf.equal(distance, _top(distance))
-    is_freak = furthest & (distance > FREAK_RATIO * _top(blanked(distance, furthest)))
+    beside = tf.pad(furthest, [[0, 0], [1, 1]])
+    near = furthest | beside[:, :-2] | beside[:, 2:] if season > 1 else furthest
+    is_freak = near & (distance > FREAK_RATIO * _top(blanked(distance, near)))
     is_freak &= total(present(history)) >= max(3 * season, FEWEST_TO_JUDGE)
     is_freak &= total(tf.cast(furthest, history.dtype)) == 1
     is_freak &= mean(tf.sign(tf.abs(history)) + 0 * history) > 0.5

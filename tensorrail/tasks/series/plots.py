@@ -116,7 +116,10 @@ def _panels(
     schema, names, shown = test.dataset.schema, test.dataset.labels.groups, ranked[:MAX_SERIES]
     drawing, panels = figure(9, 2.5 + 2 * len(shown), rows=len(shown))
     for series, axes in zip(shown, panels, strict=True):
-        axes.set_ylabel(shorten(names[series] or schema.target.name))
+        axes.set_ylabel(shorten(schema.target.name))
+        if names[series]:
+            label = f"{shorten('/'.join(schema.names_of('entity')))}: {shorten(names[series])}"
+            axes.set_title(label, loc="right", fontsize="small", y=0.86, x=0.99)
     which = f"\nThe {len(shown)} {quality} of {len(ranked):,} series" if len(shown) < len(ranked) else ""
     panels[0].set_title(title + which)
     panels[-1].set_xlabel(shorten(str(schema.name_of("time"))))

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tensorrail.data.calendars.activity import steps_a_week
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.evaluation.metrics import METRICS
 from tensorrail.models.backend import tf
 from tensorrail.models.card import Calibration
 from tensorrail.tasks.encoding import TensorFunction
+from tensorrail.tasks.series.closed_times import closed_ahead
 from tensorrail.tasks.series.encoding import Forecasting
 from tensorrail.tasks.series.quantiles import COLUMNS, INTERVALS, LEVELS, MIDDLE, mean_weights
 from tensorrail.tasks.series.spans import Spans
@@ -33,8 +35,11 @@ class QuantileForecasting(Forecasting):
         return min(max(VALUES_AT_ONCE // values, 1), CASES_AT_ONCE)
 
     def orderly(self, quantiles: tf.Tensor, raw: tf.Tensor) -> tf.Tensor:
-        """A member's last step: no quantiles cross, and what has never been negative is not now."""
+        """A member's last step: no quantiles cross, a closed time is 0, and signs stay as they have been."""
         quantiles = tf.sort(tf.cast(quantiles, tf.float64), axis=-1)
+        if (calendar := self.schema.calendar) and calendar.keeps_gaps and (week := steps_a_week(calendar)):
+            closed = closed_ahead(raw[:, : self.windowing.length, 0], week, self.windowing.horizon)
+            quantiles = tf.where(closed[..., None], np.float64(0), quantiles)
         if not self.scaling.never_negative:
             return quantiles
         has_been = tf.reduce_any(raw[..., :1] < 0, axis=1, keepdims=True)

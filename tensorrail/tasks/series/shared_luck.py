@@ -36,7 +36,8 @@ def p_value(test: Evaluation) -> float | None:
     luck = np.array([found for each in signs if (found := _luck(stakes, each)) is not None])
     if (freedom := (len(luck) - 1) * stride / span) < 1:
         return None
-    variance = max(luck.var() * (freedom + 1) / freedom, _as_if_independent(dataset, origins, gains))
+    least = _as_if_independent(dataset, origins, gains, np.nan_to_num(terms(truth, baseline)))
+    variance = max(luck.var() * (freedom + 1) / freedom, least)
     return 2 * float(stdtr(freedom, -abs(gains.sum()) / np.sqrt(variance))) if variance else 1.0
 
 
@@ -62,9 +63,11 @@ def _luck(stakes: np.ndarray, signs: np.ndarray) -> float | None:
     return float(np.nansum(stakes * signs) / share) if share >= LEAST_OVERLAP else None
 
 
-def _as_if_independent(dataset: Dataset, origins: np.ndarray, gains: np.ndarray) -> float:
-    """The variance of the gain if the series shared nothing, which is the least it can be."""
-    by_series = np.bincount(
-        np.unique(dataset.timeline()[2][origins], return_inverse=True)[1], gains.sum(axis=1)
-    )
-    return float(len(by_series) * by_series.var(ddof=1))
+def _as_if_independent(dataset: Dataset, origins: np.ndarray, gains: np.ndarray, errors: np.ndarray) -> float:
+    """The variance of the gain if the series shared nothing, which is the least it can be.
+
+    A large series gains more than a small one by no luck, so each is set against its share of the errors.
+    """
+    series = np.unique(dataset.timeline()[2][origins], return_inverse=True)[1]
+    surplus = np.bincount(series, (gains - errors * gains.sum() / (errors.sum() or 1)).sum(axis=1))
+    return float(len(surplus) * surplus.var(ddof=1))

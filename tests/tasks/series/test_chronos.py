@@ -63,6 +63,19 @@ def test_the_plan_counts_if_it_is_known(built):
     assert built.model.predict(frame).equals(built.forecast) != bool(built.known)
 
 
+def test_a_known_column_that_never_varied_has_no_say(trained, tiny_chronos, tmp_path):
+    frame = pd.DataFrame(
+        {"day": pd.date_range("2020-01-01", periods=73), "holiday": np.arange(73) % 30 // 29}
+    )
+    frame["sales"] = pd.Series(np.random.default_rng(0).normal(50, 5, 70))
+    frame.to_csv(path := tmp_path / "shop.csv", index=False)
+    columns = {"time": "day", "target": "sales", "known": ["holiday"]}
+    dataset = load_source(parse_source({"kind": "series", "path": str(path), **columns}))
+    model, *_ = trained(dataset, tiny_chronos, {"steps": 1}, {"length": 30, "horizon": 3, "padded": True})
+    new = frame[-8:]
+    assert model.predict(new.assign(holiday=[0] * 7 + [1])).equals(model.predict(new))
+
+
 def test_an_export_holds_the_weights(built):
     from tensorrail.models.backend import tf
 

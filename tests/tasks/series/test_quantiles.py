@@ -229,6 +229,26 @@ def test_peaks_that_recur_or_stand_among_zeros_are_no_freaks():
     assert np.argwhere(np.isnan(without_freak(tf.constant(histories), 1))).tolist() == [[0, 5]]
 
 
+def test_two_freaks_in_a_row_are_both_gaps():
+    history = np.tile(np.arange(10.0, 17), 8)[None] + np.sin(np.arange(56))
+    history[0, -2:] = 400, 500
+    assert np.flatnonzero(np.isnan(without_freak(tf.constant(history), 7))).tolist() == [54, 55]
+
+
+def test_an_export_is_zero_on_a_weekday_that_has_had_no_row_of_late(trained, tmp_path):
+    days = pd.date_range("2024-01-01", periods=200)
+    values = np.random.default_rng(0).normal(100, 2, 200)
+    values[(days.day_of_week == 6) & (days > days[100])] = np.nan
+    pd.DataFrame({"t": days, "y": values}).dropna().to_csv(path := tmp_path / "data.csv", index=False)
+    source = parse_source({"kind": "series", "path": str(path), "time": "t", "target": "y"})
+    dataset = load_source(source)
+    model, *_ = trained(dataset, {"kind": "theta"}, {"steps": 1}, {"length": 60, "horizon": 7})
+    model.export(tmp_path / "export")
+    exported = tf.saved_model.load(str(tmp_path / "export"))
+    answer = exported.predict({"y": [[*values[-60:], *[np.nan] * 7]]})["prediction"][0, :, 0]
+    assert answer.numpy().tolist() == pytest.approx([100, 100, 0, 100, 100, 100, 100], rel=0.03)
+
+
 def test_the_mean_of_quantiles():
     assert (5 + 2 * ndtri(LEVELS)) @ mean_weights() == pytest.approx(5)
     assert -np.log(1 - LEVELS) @ mean_weights() == pytest.approx(1, rel=0.015)  # An exponential's.

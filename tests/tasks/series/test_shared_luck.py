@@ -53,3 +53,13 @@ def test_a_third_of_the_error_wins(shared):
         beats(walks(seed, shared), lambda last, actual: actual + (last - actual) / 3) for seed in range(10)
     ]
     assert sum(wins) >= 9
+
+
+def test_series_of_very_different_sizes_give_a_verdict_too():
+    sizes = 1.3 ** np.arange(SERIES)[:, None]
+    guesses = [beats(sizes * walks(seed, 0), lambda last, _: last + 0.05 * sizes) for seed in range(100)]
+    wins = [
+        beats(sizes * walks(seed, 0), lambda last, actual: actual + (last - actual) / 4) for seed in range(10)
+    ]
+    assert sum(guesses) <= 5
+    assert sum(wins) >= 7

@@ -1,0 +1,19 @@
+"""The times of the week at which a series is closed, read from a span inside the graph, as an export must."""
+
+import numpy as np
+
+from tensorrail.data.calendars.activity import LEAST_WEEKS, MOSTLY, RECENT_WEEKS, SELDOM
+from tensorrail.models.backend import tf
+
+
+def closed_ahead(history: tf.Tensor, week: int, horizon: int) -> tf.Tensor:
+    """[cases, horizon] of bool, by the rule of `closed_slots`, from [cases, steps] with NaN for gaps."""
+    present = tf.cast(tf.math.is_finite(history), tf.float64)
+    begun, steps = tf.sign(tf.cumsum(present, axis=1)), RECENT_WEEKS * week
+    chances, seen = (
+        tf.reduce_sum(tf.reshape(tf.pad(each, [[0, 0], [steps, 0]])[:, -steps:], [-1, RECENT_WEEKS, week]), 1)
+        for each in (begun, present)
+    )
+    closed = (chances >= LEAST_WEEKS) & (seen <= SELDOM * chances)
+    elsewhere = tf.reduce_sum(tf.where(closed, np.float64(0), seen - MOSTLY * chances), 1, keepdims=True)
+    return tf.gather(closed & (elsewhere >= 0), np.arange(horizon) % week, axis=1)
