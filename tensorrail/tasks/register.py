@@ -19,6 +19,6 @@ TASKS = {
 class TaskStep:
     @classmethod
     def of(cls, task: str) -> type[Self]:
-        """The task's own class for this step."""
+        """The task's own class for this step, such as `RegressionScoring`."""
         (package, name), (tasks, _, step) = TASKS[task], cls.__module__.rpartition(".")
-        return getattr(import_module(f"{tasks}.{package}.{step}"), name)
+        return getattr(import_module(f"{tasks}.{package}.{step}"), name + cls.__name__)

@@ -4,10 +4,10 @@ import math
 
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.tasks.defaults import Block, batch_size, train_section
-from tensorrail.tasks.tables.defaults import Classification
+from tensorrail.tasks.tables.defaults import ClassificationDefaults
 
 
-class ImageClassification(Classification):
+class ImageClassificationDefaults(ClassificationDefaults):
     def network(self, dataset: Dataset, rows: int) -> tuple[Block, Block]:
         depth = min(max(round(math.log2(dataset.schema.image_shape[0] / 7)), 1), 4)
         model = {"kind": "convolutional", "filters": [32, 64, 64, 64][:depth], "units": [256], "dropout": 0.4}

@@ -1,10 +1,10 @@
 """An image as a network sees it. It stays one byte a value until its batch is made."""
 
 from tensorrail.models.backend import tf
-from tensorrail.tasks.tables.encoding import Classification
+from tensorrail.tasks.tables.encoding import ClassificationEncoding
 
 
-class ImageClassification(Classification):
+class ImageClassificationEncoding(ClassificationEncoding):
     @property
     def raw_spec(self) -> tf.TensorSpec:
         return tf.TensorSpec([None, *self.input_shape], tf.uint8)

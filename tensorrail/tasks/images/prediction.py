@@ -12,10 +12,10 @@ from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
 from tensorrail.tasks.prediction import Query, Tensors
 from tensorrail.tasks.tables.answers import keyed
-from tensorrail.tasks.tables.prediction import Classification
+from tensorrail.tasks.tables.prediction import ClassificationPrediction
 
 
-class ImageClassification(Classification):
+class ImageClassificationPrediction(ClassificationPrediction):
     def answers(self, query: Query) -> pd.DataFrame:
         if not isinstance(path := query.data, Path):
             raise UserError("this model takes an image or a folder of images, found a DataFrame")

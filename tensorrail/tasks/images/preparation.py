@@ -3,12 +3,12 @@
 import numpy as np
 
 from tensorrail.data.storage.dataset import Dataset, Part, Scaler, Scaling
-from tensorrail.tasks.tables.preparation import Classification
+from tensorrail.tasks.tables.preparation import ClassificationPreparation
 
 IMAGES_AT_ONCE = 256
 
 
-class ImageClassification(Classification):
+class ImageClassificationPreparation(ClassificationPreparation):
     def input_scaling(self, dataset: Dataset, method: str) -> Scaling:
         """From the pixels' histogram, so that no copy of the images is made."""
         if method != "standard":

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tensorrail.evaluation.report import Evaluation
-from tensorrail.tasks.tables.report import Classification
+from tensorrail.tasks.tables.report import ClassificationReporting
 
 
-class ImageClassification(Classification):
+class ImageClassificationReporting(ClassificationReporting):
     def pictures(self, test: Evaluation, rows: np.ndarray) -> np.ndarray | None:
         return test.dataset.values[rows]

@@ -1,7 +1,7 @@
 """Images are scored as a table of classes is."""
 
-from tensorrail.tasks.tables.scoring import Classification
+from tensorrail.tasks.tables.scoring import ClassificationScoring
 
 
-class ImageClassification(Classification):
+class ImageClassificationScoring(ClassificationScoring):
     pass

@@ -12,7 +12,7 @@ from tensorrail.tasks.cases import CaseListing
 FEWEST_ORIGINS = 3  # Of a padded series in a held-out part, even if their horizons leave it.
 
 
-class Forecasting(CaseListing):
+class ForecastingCaseListing(CaseListing):
     def windows(self, dataset: Dataset, window: Window) -> Windows:
         return _list_origins(dataset, window)
 

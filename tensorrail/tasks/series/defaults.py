@@ -16,7 +16,7 @@ STEPS_SEEN = 5e6  # Cases × horizon in a run of the network: a few seconds.
 MANY_ROWS = 200_000  # Enough to train a wider network for longer, and with less restraint.
 
 
-class Forecasting(Defaults):
+class ForecastingDefaults(Defaults):
     def split(self, dataset: Dataset, horizon: int | None) -> Block:
         """Shares, so that they still fit next week's longer file; but room for the horizon comes first.
 

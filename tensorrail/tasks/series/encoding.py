@@ -27,7 +27,7 @@ VALUES_AT_ONCE = 2**22
 WORTH_COMPILING = 2**19  # Steps in one batch of windows. Fewer are cut sooner than XLA starts.
 
 
-class Forecasting(Encoding):
+class ForecastingEncoding(Encoding):
     def __init__(self, schema: Schema, scaling: Scaling, windowing: Windowing) -> None:
         super().__init__(schema, scaling, windowing)
         assert schema.calendar is not None

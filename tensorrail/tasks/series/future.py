@@ -6,7 +6,7 @@ import pandas as pd
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.models.predictor import Predictor
 from tensorrail.tasks.series import intervals
-from tensorrail.tasks.series.encoding import Forecasting
+from tensorrail.tasks.series.encoding import ForecastingEncoding
 from tensorrail.tasks.series.quantiles import COLUMNS
 from tensorrail.tasks.tables.answers import keyed
 
@@ -14,7 +14,7 @@ Widths = dict[int, list[float]]
 
 
 def forecasts(predictor: Predictor, dataset: Dataset, origins: np.ndarray, steps: int) -> np.ndarray:
-    assert isinstance(predictor.encoding, Forecasting)
+    assert isinstance(predictor.encoding, ForecastingEncoding)
     return predictor.encoding.predict(predictor.answer, dataset, origins, steps)
 
 

@@ -25,7 +25,7 @@ from tensorrail.tasks.series.future import future_table
 from tensorrail.tasks.tables.categories import category_codes
 
 
-class Forecasting(Prediction):
+class ForecastingPrediction(Prediction):
     def answers(self, query: Query) -> pd.DataFrame:
         schema, card, layout = self.schema, self.predictor.card, self._layout()
         steps = query.steps or card.windowing.horizon

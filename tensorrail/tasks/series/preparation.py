@@ -9,7 +9,7 @@ from tensorrail.settings.dataset import Split
 from tensorrail.tasks.preparation import Preparation
 
 
-class Forecasting(Preparation):
+class ForecastingPreparation(Preparation):
     def split(self, dataset: Dataset, split: Split) -> np.ndarray:
         return splits.by_time(dataset, split)
 

@@ -13,7 +13,7 @@ from tensorrail.models.backend import tf
 from tensorrail.models.card import Calibration
 from tensorrail.tasks.encoding import TensorFunction
 from tensorrail.tasks.series.closed_times import closed_ahead
-from tensorrail.tasks.series.encoding import Forecasting
+from tensorrail.tasks.series.encoding import ForecastingEncoding
 from tensorrail.tasks.series.quantiles import COLUMNS, INTERVALS, LEVELS, MIDDLE, mean_weights
 from tensorrail.tasks.series.spans import Spans
 
@@ -21,7 +21,7 @@ VALUES_AT_ONCE, CASES_AT_ONCE = 2**21, 1024
 QUIET_SECONDS = 15
 
 
-class QuantileForecasting(Forecasting):
+class QuantileForecasting(ForecastingEncoding):
     """A member answers [cases, horizon, LEVELS], and the finished blend [cases, horizon, COLUMNS]."""
 
     @property

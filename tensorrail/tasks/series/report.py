@@ -14,7 +14,7 @@ from tensorrail.tasks.series.future import Widths, forecast_columns, forecasts, 
 from tensorrail.tasks.series.quantiles import COLUMNS
 
 
-class Forecasting(Reporting):
+class ForecastingReporting(Reporting):
     def add_to(self, report: Report, test: Evaluation) -> None:
         cases, card = test.cases, test.predictor.card
         steps, widths = test.settings.forecast_steps or card.windowing.horizon, card.calibration.intervals
@@ -78,13 +78,13 @@ def _compare_with_a_constant(report: Report, test: Evaluation) -> None:
 def _past_the_horizon(test: Evaluation, steps: int) -> tuple[pd.DataFrame, Widths]:
     """Feeding forecasts back is slow, so those steps are calibrated and scored on a sample of origins."""
     predictor, dataset, card = test.predictor, test.dataset, test.predictor.card
-    assert isinstance(predictor.encoding, encoding.Forecasting)
+    assert isinstance(predictor.encoding, encoding.ForecastingEncoding)
     horizon, widths = card.windowing.horizon, card.calibration.intervals
     if widths:
         further = predictor.encoding.intervals(predictor.answer, dataset, steps)
         widths = {level: known + further[level][horizon:] for level, known in widths.items()}
     origins = intervals.sample_origins(dataset, Part.TEST, card.windowing, steps)
-    cases = scoring.Forecasting().held_out(card, dataset, origins, steps)
+    cases = scoring.ForecastingScoring().held_out(card, dataset, origins, steps)
     answers = forecasts(predictor, dataset, cases.rows, steps)
     by_step = breakdown.by_step(cases, forecast_columns(predictor, dataset, cases.rows, answers, widths))
     return by_step[by_step.step > horizon], widths

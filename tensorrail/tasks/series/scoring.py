@@ -16,7 +16,7 @@ MOST_VALUES = 2**21  # Origins × steps. Each rule, score and interval takes an 
 MOST_OF_QUANTILES, AMPLE_ORIGINS = 2**19, 5000
 
 
-class Forecasting(Scoring):
+class ForecastingScoring(Scoring):
     usual_metric = "mae"
 
     def held_out(self, card: Card, dataset: Dataset, rows: np.ndarray, steps: int | None = None) -> HeldOut:

@@ -18,11 +18,11 @@ class RowListing(CaseListing):
         return Windows(Windowing(), train, validation, test, np.arange(len(dataset.parts), dtype=np.int32))
 
 
-class Regression(RowListing):
+class RegressionCaseListing(RowListing):
     def losses(self, schema: Schema) -> list[str]:
         return ["squared", "absolute", "asymmetric"]
 
 
-class Classification(RowListing):
+class ClassificationCaseListing(RowListing):
     def losses(self, schema: Schema) -> list[str]:
         return [*["binary_cross_entropy"] * (len(schema.classes) == 2), "softmax_cross_entropy"]

@@ -7,7 +7,7 @@ from tensorrail.tasks.defaults import Block, Defaults, batch_size, rough, train_
 ENTITIES_HELD_OUT = 10
 
 
-class Regression(Defaults):
+class RegressionDefaults(Defaults):
     def split(self, dataset: Dataset, horizon: int | None) -> Block:
         if horizon:
             raise UserError("--horizon is for a series; name its time column with --time")
@@ -29,5 +29,5 @@ class Regression(Defaults):
         return {"kind": "dense", "units": [128, 128], "dropout": 0.2}, train
 
 
-class Classification(Regression):
+class ClassificationDefaults(RegressionDefaults):
     pass

@@ -65,7 +65,7 @@ class RowEncoding(Encoding):
         return tf.concat(pieces, axis=1)
 
 
-class Regression(RowEncoding):
+class RegressionEncoding(RowEncoding):
     def outputs(self, loss: str) -> int:
         return 1
 
@@ -88,7 +88,7 @@ class Regression(RowEncoding):
         return tf.exp(values) if self.scaling.logarithm else values
 
 
-class Classification(RowEncoding):
+class ClassificationEncoding(RowEncoding):
     def outputs(self, loss: str) -> int:
         return 1 if loss == "binary_cross_entropy" else len(self.schema.classes)
 

@@ -20,7 +20,7 @@ from tensorrail.tasks.tables.encoding import RowEncoding
 BATCH = 20
 
 
-class Regression(Prediction):
+class RegressionPrediction(Prediction):
     def answers(self, query: Query) -> pd.DataFrame:
         encoding = self.predictor.encoding
         assert isinstance(encoding, RowEncoding)
@@ -84,7 +84,7 @@ class Regression(Prediction):
             query.note(f"{found}.")
 
 
-class Classification(Regression):
+class ClassificationPrediction(RegressionPrediction):
     def columns(self, answers: np.ndarray) -> Columns:
         return class_columns(self.predictor.card, answers)
 

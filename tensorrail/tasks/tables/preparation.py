@@ -10,7 +10,7 @@ from tensorrail.settings.dataset import Split
 from tensorrail.tasks.preparation import Preparation
 
 
-class Regression(Preparation):
+class RegressionPreparation(Preparation):
     def split(self, dataset: Dataset, split: Split) -> np.ndarray:
         return splits.of_rows(dataset, split)
 
@@ -24,7 +24,7 @@ class Regression(Preparation):
         )
 
 
-class Classification(Preparation):
+class ClassificationPreparation(Preparation):
     def split(self, dataset: Dataset, split: Split) -> np.ndarray:
         name, (first, *others) = dataset.schema.target.name, dataset.schema.classes
         if not others:

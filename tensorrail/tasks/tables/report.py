@@ -9,12 +9,12 @@ from tensorrail.tasks.report import Reporting
 from tensorrail.tasks.tables import class_report, regression_report
 
 
-class Regression(Reporting):
+class RegressionReporting(Reporting):
     def add_to(self, report: Report, test: Evaluation) -> None:
         regression_report.add_to(report, test)
 
 
-class Classification(Reporting):
+class ClassificationReporting(Reporting):
     def add_to(self, report: Report, test: Evaluation) -> None:
         class_report.add_to(report, test, lambda rows: self.pictures(test, rows))
 

@@ -9,7 +9,7 @@ from tensorrail.models.card import Card
 from tensorrail.tasks.scoring import HeldOut, Scoring
 
 
-class Regression(Scoring):
+class RegressionScoring(Scoring):
     usual_metric = "rmse"
 
     def held_out(self, card: Card, dataset: Dataset, rows: np.ndarray) -> HeldOut:
@@ -23,7 +23,7 @@ class Regression(Scoring):
         return HeldOut(rows, Truth(dataset.targets[rows]), rules, *_occasions(dataset, rows))
 
 
-class Classification(Scoring):
+class ClassificationScoring(Scoring):
     usual_metric = "log_loss"
 
     def held_out(self, card: Card, dataset: Dataset, rows: np.ndarray) -> HeldOut:

@@ -18,7 +18,7 @@ from tensorrail.models.pretrained.weights import CHRONOS_2, PublishedWeights, lo
 from tensorrail.settings.dataset import Split
 from tensorrail.settings.params import parse_source
 from tensorrail.tasks.preparation import split_rows
-from tensorrail.tasks.series.defaults import Forecasting as Defaults
+from tensorrail.tasks.series.defaults import ForecastingDefaults as Defaults
 
 
 @pytest.fixture(scope="module", params=[[], ["offer"]], ids=["alone", "known"])

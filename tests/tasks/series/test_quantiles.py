@@ -24,7 +24,7 @@ from tensorrail.settings.window import Window
 from tensorrail.tasks.cases import list_cases
 from tensorrail.tasks.preparation import split_rows
 from tensorrail.tasks.report import build_report
-from tensorrail.tasks.series.defaults import Forecasting as Defaults
+from tensorrail.tasks.series.defaults import ForecastingDefaults as Defaults
 from tensorrail.tasks.series.quantiles import LEVELS, MIDDLE, mean_weights, pinball
 
 

@@ -25,7 +25,9 @@ def beats(values, forecast):
     )
     dataset = split_rows(dataset, Split(validation=HORIZON, test=HORIZON))
     card = SimpleNamespace(windowing=Windowing(horizon=HORIZON))
-    cases = scoring.Forecasting().held_out(card, dataset, np.arange(1, SERIES + 1) * ROWS - HORIZON - 1)
+    cases = scoring.ForecastingScoring().held_out(
+        card, dataset, np.arange(1, SERIES + 1) * ROWS - HORIZON - 1
+    )
     actual, last = cases.truth.actual, cases.rules["last value"]
     predicted = forecast(last, actual)
     assert compare("mae", cases, predicted, last)["beats"] is None
