@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +37,9 @@ class Predictor:
     def __init__(self, card: Card, members: Graphs, refits: Graphs | None = None) -> None:
         self.card, self.schema, self.members = card, card.schema, members
         self.encoding = encoding_for(card.schema, card.scaling, card.windowing)
-        self.final: Predictor = Predictor(card, {**members, **refits}) if refits else self
+        self.final: Predictor = (
+            Predictor(_after_refit(card, refits), {**members, **refits}) if refits else self
+        )
 
     def predict(
         self, data: "str | Path | pd.DataFrame", steps: int | None = None, force: bool = False, **reading: Any
@@ -46,7 +49,8 @@ class Predictor:
         Args:
             steps: How far to forecast a series; by default its horizon.
             force: Answer even for inputs that are unlike the training data.
-            reading: Settings such as `encoding`, where a file differs from the one trained on.
+            reading: Settings such as `encoding`, where a file differs from the one trained on; and
+                `future`, a file or a frame with a series' known columns for the steps to come.
         """
         from tensorrail.tasks.prediction import predict
 
@@ -110,3 +114,11 @@ def _load_member(folder: Path, name: str, card: MemberCard) -> MemberGraph:
     if card.pretrained:
         return PretrainedGraph.load_with(folder, name, card.pretrained)
     return MemberGraph.load(folder, name)
+
+
+def _after_refit(card: Card, refits: Graphs) -> Card:
+    """Part of a member's bias on validation is drift, which a refit has learned. Half its correction stays."""
+    kept = 1 - sum(card.members[name].weight for name in refits) / 2
+    return replace(
+        card, calibration=card.calibration.model_copy(update={"skew": card.calibration.skew**kept})
+    )

@@ -249,6 +249,14 @@ def test_an_export_is_zero_on_a_weekday_that_has_had_no_row_of_late(trained, tmp
     assert answer.numpy().tolist() == pytest.approx([100, 100, 0, 100, 100, 100, 100], rel=0.03)
 
 
+def test_a_refit_keeps_half_of_the_correction_of_its_mean(trained):
+    dataset = series_dataset({"y": np.random.default_rng(0).exponential(1, 200)}, np.arange(200.0), time="t")
+    model, *_ = trained(
+        dataset, {"kind": "global"}, {"steps": 20, "refit": True}, {"length": 20, "horizon": 2}
+    )
+    assert model.final.card.calibration.skew**2 == pytest.approx(model.card.calibration.skew) != 1
+
+
 def test_the_mean_of_quantiles():
     assert (5 + 2 * ndtri(LEVELS)) @ mean_weights() == pytest.approx(5)
     assert -np.log(1 - LEVELS) @ mean_weights() == pytest.approx(1, rel=0.015)  # An exponential's.
