@@ -117,7 +117,7 @@ def _load_member(folder: Path, name: str, card: MemberCard) -> MemberGraph:
 
 
 def _after_refit(card: Card, refits: Graphs) -> Card:
-    """Part of a member's bias on validation is drift, which a refit has learned. Half its correction stays."""
+    """Part of a member's bias on validation is drift, which a refit learns. Half its correction stays."""
     kept = 1 - sum(card.members[name].weight for name in refits) / 2
     return replace(
         card, calibration=card.calibration.model_copy(update={"skew": card.calibration.skew**kept})
