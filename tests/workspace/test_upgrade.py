@@ -66,7 +66,7 @@ def stopping_after(count, rename=Path.replace):
 
 
 def test_upgrading_to_the_same_release_changes_nothing(run, root, template):
-    assert upgrade(root, template) == Upgrade([], [], {})
+    assert upgrade(root, template) == Upgrade([], [], {}, [])
     assert run(root, "git", "status", "--porcelain").stdout == ""
 
 
@@ -88,6 +88,7 @@ def test_an_upgrade_changes_the_code_and_keeps_what_is_the_users(run, commit, ro
         [f"{ASIDE}/stages/train.py"],
         ["stages/window.py"],
         {"stages/generators/mine.py": "stages.old.dropped"},
+        [],
     )
     assert run(root, "git", "status", "--porcelain").stdout.splitlines() == [
         " M .gitignore",
@@ -119,7 +120,7 @@ def test_dvc_yaml_keeps_the_users_stages_keys_and_comments(root, template):
     expected = (root / "dvc.yaml").read_text().replace("  # Ask Ada.", "")
     replace(template / "dvc.yaml", "stages.evaluate '", "stages.evaluate --newer '")
 
-    assert upgrade(root, template) == Upgrade([], ["dvc.yaml:window"], {})
+    assert upgrade(root, template) == Upgrade([], ["dvc.yaml:window"], {}, [])
     expected = expected.replace("stages.evaluate '", "stages.evaluate --newer '")
     assert (root / "dvc.yaml").read_text() == expected.replace("  evaluate:\n", "  # Ask Ada.\n  evaluate:\n")
 
