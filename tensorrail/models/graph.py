@@ -106,6 +106,7 @@ def _name_functions(definition: Any, suffix: str) -> None:
     def rename_calls(nodes: Any) -> None:
         for node in nodes:
             node.attr.pop("_gradient_op_type", None)
+            node.attr.pop("config_proto", None)  # It records this process's threads and devices.
             for _, value in sorted(node.attr.items()):
                 for call in [value.func] if value.HasField("func") else value.list.func:
                     if call.name not in names:
