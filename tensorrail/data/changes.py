@@ -11,7 +11,7 @@ from tensorrail.data.calendars.calendar import as_dates
 from tensorrail.data.reading.files import is_plain_text
 from tensorrail.data.sources.load import load_source
 from tensorrail.data.storage.dataset import Dataset
-from tensorrail.errors import UserError
+from tensorrail.errors import UserError, listed
 from tensorrail.settings.dataset import FileSource, Source
 
 KEPT_SHARE = 0.75  # Of the old rows.
@@ -196,8 +196,7 @@ def _show(dataset: Dataset, time: float) -> str:
 
 
 def _listed(one: str, many: str, names: list[str]) -> str:
-    more = f" and {len(names) - 5:,} more" if names[5:] else ""
-    return f"{many if names[1:] else one} {', '.join(map(repr, names[:5]))}{more}"
+    return f"{many if names[1:] else one} {listed(names)}"
 
 
 def _ends_open(path: Path) -> bool:

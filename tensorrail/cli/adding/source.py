@@ -18,12 +18,13 @@ from tensorrail.data.sources.identity import find_entity, find_key
 from tensorrail.data.sources.images import find_images
 from tensorrail.data.sources.pixels import glance
 from tensorrail.data.sources.targets import infer_task
-from tensorrail.errors import UserError
+from tensorrail.errors import UserError, listed
 
 TARGET_NAMES = ("target", "label", "class", "y")
 SERIES_OPTIONS = ("known", "country", "every")
 BIRTH = re.compile(r"birth|born|(^|[\W_])dob($|[\W_])", re.IGNORECASE)
 MAX_SIDE, IMAGES_SAMPLED = 64, 200
+NAMES_SHOWN = 40
 
 
 def choose_source(path: Path, arguments: Namespace) -> dict[str, Any]:
@@ -79,9 +80,8 @@ def _is_series(found: Survey, arguments: Namespace) -> bool:
     implied = arguments.time or any(getattr(arguments, name) for name in SERIES_OPTIONS)
     asked = arguments.task == "forecasting" or (not arguments.task and implied)
     if (asked or arguments.horizon) and not found.time:
-        raise UserError(
-            f"name the time column with --time; the columns are {_listed(found.table.frame.columns)}"
-        )
+        columns = listed(list(found.table.frame.columns), NAMES_SHOWN)
+        raise UserError(f"name the time column with --time; the columns are {columns}")
     if asked or arguments.horizon or arguments.task or not found.time:
         return bool(asked or (arguments.horizon and not arguments.task))
     frame = found.table.frame
@@ -116,11 +116,6 @@ def _choose_target(found: Survey, series: bool) -> str:
     ]
     plain = names if series else [name for name in names if name.casefold() in TARGET_NAMES]
     if len(plain) != 1:
-        raise UserError(
-            f"name the column to predict with --target; the candidates are {_listed(names) or 'none'}"
-        )
+        candidates = listed(names, NAMES_SHOWN) or "none"
+        raise UserError(f"name the column to predict with --target; the candidates are {candidates}")
     return plain[0]
-
-
-def _listed(names: Any) -> str:
-    return ", ".join(map(repr, names[:40])) + f" and {len(names) - 40:,} more" * (len(names) > 40)

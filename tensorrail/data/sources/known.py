@@ -12,8 +12,8 @@ from tensorrail.data.reading.cells import counted
 from tensorrail.data.reading.series import Layout
 from tensorrail.data.schema import Column
 from tensorrail.data.sources.columns import codes_and_names, describe
-from tensorrail.data.storage.dataset import Dataset, listed
-from tensorrail.errors import UserError
+from tensorrail.data.storage.dataset import Dataset
+from tensorrail.errors import UserError, listed
 
 MAX_STEPS = 10_000
 HOLIDAY_VALUES = 1_000_000  # With holidays alone, the steps that are listed over all series.

@@ -13,7 +13,7 @@ from tensorrail.data.calendars.calendar import Calendar
 from tensorrail.data.calendars.public_holidays import HOLIDAY_COLUMNS
 from tensorrail.data.schema import Schema
 from tensorrail.data.storage.folders import Folder, Record
-from tensorrail.errors import UserError
+from tensorrail.errors import UserError, listed
 
 
 class Part(IntEnum):
@@ -181,7 +181,3 @@ class Dataset(Folder):
         from tensorrail.data.storage import format1
 
         return format1.dataset_records(format1.read(folder / "meaning.json"))
-
-
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(map(repr, names[:5])) + f" and {len(names) - 5:,} more" * (len(names) > 5)
