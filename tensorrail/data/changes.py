@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from tensorrail.data import hashing
 from tensorrail.data.calendars.calendar import as_dates
@@ -45,7 +44,7 @@ def warning_signs(old: Dataset, new: Dataset) -> Iterator[str]:
     before, after = (np.count_nonzero(~np.isnan(each.targets)) for each in (old, new))
     if after < KEPT_SHARE * before:
         yield f"it has far fewer rows, {after:,} against {before:,}"
-    expected = ~np.isnan(old.targets) & (_times(old) >= _first_time(new))
+    expected = ~np.isnan(old.targets) & _overlap(old, new)
     if old.schema.classes:
         classes = [old.schema.classes[int(code)] for code in np.unique(old.targets[expected])]
         if lost := [name for name in classes if name not in new.schema.classes]:
@@ -81,7 +80,7 @@ def _extents(dataset: Dataset, rows: np.ndarray) -> dict[str, tuple[int, float]]
 
 def _lost_columns(old: Dataset, new: Dataset) -> Iterator[str]:
     """A sparse column's few values may roll out of a window, and are then not missed."""
-    overlap, after = _times(old) >= _first_time(new), _cells(new)
+    overlap, after = _overlap(old, new), _cells(new)
     for name, was in _cells(old).items():
         had_values, had_nonzero = (
             rows[overlap].any() or rows.mean() > 0.5 for rows in (~np.isnan(was), np.abs(was) > 0)
@@ -104,7 +103,7 @@ def _column_signs(old: Dataset, new: Dataset) -> Iterator[str]:
         return
     kept, batches = _kept_and_added(old, new)
     # Where the two overlap in time they are compared there, so that growth is not taken for a jump.
-    overlap = _times(old) >= _first_time(new)
+    overlap = _overlap(old, new)
     for name in shared:
         jumps = (_jump(before[name], after[name][added], beyond_range=True) for added in batches)
         if jump := _jump(before[name][overlap], after[name][kept]):
@@ -136,7 +135,7 @@ def _kept_and_added(old: Dataset, new: Dataset) -> tuple[np.ndarray, list[np.nda
 
 def _unmatched(old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Where a new hash has no old one to pair with. A further copy of an old row is an added row."""
-    old, new = (each + pd.Series(each).groupby(each).cumcount().to_numpy(np.uint64) for each in (old, new))
+    old, new = (each + hashing.copy_numbers(each) for each in (old, new))
     return ~np.isin(new, old)
 
 
@@ -183,9 +182,10 @@ def _times(dataset: Dataset) -> np.ndarray:
     return np.zeros(len(dataset.targets)) if dataset.times is None else dataset.times
 
 
-def _first_time(dataset: Dataset) -> float:
-    times = _times(dataset)
-    return times[np.isfinite(times)].min(initial=np.inf)
+def _overlap(old: Dataset, new: Dataset) -> np.ndarray:
+    """The old rows from the new data's first time on."""
+    times = _times(new)
+    return _times(old) >= times[np.isfinite(times)].min(initial=np.inf)
 
 
 def _show(dataset: Dataset, time: float) -> str:

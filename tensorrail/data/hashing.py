@@ -40,3 +40,11 @@ def of_cells(name: str, column: np.ndarray, labels: list[str] | None) -> np.ndar
         codes = column.astype(int)
         bits, missing = of_contents(labels)[codes], np.array([not label for label in labels])[codes]
     return np.where(missing, 0, mixed(mixed(bits) + of_contents([name.strip().casefold()])))
+
+
+def copy_numbers(hashes: np.ndarray) -> np.ndarray:
+    """0 for the first row with its hash, 1 for the second, and so on."""
+    order = np.argsort(hashes, kind="stable")
+    numbers = np.empty(len(hashes), np.uint64)
+    numbers[order] = np.arange(len(hashes)) - np.searchsorted(hashes[order], hashes[order])
+    return numbers

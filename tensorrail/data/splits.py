@@ -15,7 +15,7 @@ def of_rows(dataset: Dataset, split: Split) -> np.ndarray:
     hashes = inputs if dataset.hashes is None else dataset.hashes
     if agree_by_chance(dataset.values):
         alone = dataset.groups is None and not dataset.schema.name_of("key")
-        return _assign(dataset, split, hashes + _copy_numbers(hashes) if alone else hashes)
+        return _assign(dataset, split, hashes + hashing.copy_numbers(hashes) if alone else hashes)
     parts = _without_copies(_assign(dataset, split, hashes), inputs)
     if (parts == LEFT_OUT).mean() > MOST_LEFT_OUT and dataset.groups is None:
         # Many rows are copies under other IDs, as after oversampling. Keeping them together wastes none.
@@ -123,14 +123,6 @@ def _without_copies(parts: np.ndarray, inputs: np.ndarray) -> np.ndarray:
     furthest = np.zeros(len(parts), parts.dtype)
     np.maximum.at(furthest, codes, parts)
     return np.where(parts < furthest[codes], LEFT_OUT, parts)
-
-
-def _copy_numbers(hashes: np.ndarray) -> np.ndarray:
-    """0 for the first row with its hash, 1 for the second, and so on."""
-    order = np.argsort(hashes, kind="stable")
-    numbers = np.empty(len(hashes), np.uint64)
-    numbers[order] = np.arange(len(hashes)) - np.searchsorted(hashes[order], hashes[order])
-    return numbers
 
 
 def agree_by_chance(values: np.ndarray) -> bool:
