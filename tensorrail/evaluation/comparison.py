@@ -22,7 +22,12 @@ def compare(metric: str, cases: HeldOut, predicted: np.ndarray, baseline: np.nda
         chance = None if in_time is None else max(chance, in_time)
     if chance is None:
         return {"metric": metric, "beats": None, "verdict": "too few cases to tell"}
-    beats = bool(chance < significance.LEVEL and lead > 0 and gains.mean() > 0)
-    worse = chance < significance.LEVEL and lead < 0
-    verdict = "beats the baseline" if beats else f"{'worse' if worse else 'no better'} than the baseline"
-    return {"metric": metric, "beats": beats, "verdict": verdict, "p_value": round(chance, 4)}
+    return {"metric": metric} | verdict(chance, better=lead > 0 and gains.mean() > 0, worse=lead < 0)
+
+
+def verdict(chance: float, better: bool, worse: bool) -> dict[str, Any]:
+    """From a test's p-value, and the side on which the model's score lies."""
+    significant = chance < significance.LEVEL
+    beats = bool(significant and better)
+    words = "beats" if beats else "worse than" if significant and worse else "no better than"
+    return {"beats": beats, "verdict": f"{words} the baseline", "p_value": round(chance, 4)}

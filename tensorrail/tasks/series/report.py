@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from tensorrail.data.storage.dataset import Part
+from tensorrail.evaluation.comparison import verdict
 from tensorrail.evaluation.metrics import METRICS
 from tensorrail.evaluation.report import Evaluation, Report
-from tensorrail.evaluation.significance import LEVEL
 from tensorrail.models.scores import quantile_loss
 from tensorrail.tasks.report import Reporting
 from tensorrail.tasks.series import breakdown, encoding, intervals, naive, plots, scoring, shared_luck
@@ -58,12 +58,7 @@ def _judge_across_series(report: Report, test: Evaluation) -> None:
     if comparison["beats"] is not None or (chance := shared_luck.p_value(test)) is None:
         return
     leads = error(test.cases.truth, test.predicted) < error(test.cases.truth, test.baseline)
-    verdict = "no better than" if chance >= LEVEL else "beats" if leads else "worse than"
-    comparison |= {
-        "beats": verdict == "beats",
-        "verdict": f"{verdict} the baseline",
-        "p_value": round(chance, 4),
-    }
+    comparison |= verdict(chance, better=leads, worse=not leads)
 
 
 def _compare_with_a_constant(report: Report, test: Evaluation) -> None:
