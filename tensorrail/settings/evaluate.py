@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from tensorrail.settings.section import Count, Positive, Section, Text, suggest
+from tensorrail.settings.window import MAX_STEPS
 
 Share = Annotated[float, Field(gt=0, le=1)]
 COST_KEYS = {"false_negative_cost", "false_positive_cost"}
@@ -40,7 +41,7 @@ class Evaluate(Section):
     )
     forecast_steps: Count | None = Field(
         None,
-        le=10_000,
+        le=MAX_STEPS,
         description="The length of `forecast.csv`; by default the horizon. Past it, forecasts are fed back.",
     )
 

@@ -6,10 +6,14 @@ from pydantic import Field, model_validator
 
 from tensorrail.settings.section import Count, Section
 
+MAX_STEPS = 10_000  # Of a forecast.
+
 
 class Window(Section):
     length: Count = Field(20, gt=1, le=10_000, description="How many past steps the model sees.")
-    horizon: Count = Field(1, le=10_000, description="How many steps it forecasts at once, and is scored on.")
+    horizon: Count = Field(
+        1, le=MAX_STEPS, description="How many steps it forecasts at once, and is scored on."
+    )
     targets: Literal["last_step", "every_step"] = Field(
         "last_step",
         description="`every_step` trains a recurrent model to forecast from each step of a window.",

@@ -16,9 +16,9 @@ from tensorrail.models.backend import tf
 from tensorrail.models.predictor import Predictor
 from tensorrail.settings.params import explain
 from tensorrail.settings.reading import Reading
+from tensorrail.settings.window import MAX_STEPS
 from tensorrail.tasks.register import TaskStep
 
-MAX_STEPS = 10_000
 FORMATS = ("decimal", "date_order")
 Tensors = dict[str, tf.Tensor]
 

@@ -14,8 +14,8 @@ from tensorrail.data.schema import Column
 from tensorrail.data.sources.columns import codes_and_names, describe
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError, listed
+from tensorrail.settings.window import MAX_STEPS
 
-MAX_STEPS = 10_000
 HOLIDAY_VALUES = 1_000_000  # With holidays alone, the steps that are listed over all series.
 
 
