@@ -3,8 +3,10 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -81,6 +83,14 @@ class Workspace:
         )
         assert not (check and done.returncode), f"{command}\n{done.stdout}\n{done.stderr}"
         return done
+
+    def kill_at_a_checkpoint(self, *command):
+        running = subprocess.Popen(command, cwd=self.root, env=self.environment, start_new_session=True)
+        while not any((self.root / ".tensorrail/checkpoints").rglob("*.npz")):
+            assert running.poll() is None
+            time.sleep(0.02)
+        os.killpg(running.pid, signal.SIGKILL)
+        running.wait()
 
     def commit(self):
         self.run("git", "add", "--all")

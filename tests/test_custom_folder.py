@@ -1,10 +1,6 @@
 """The user's own code and choices in a workspace, through real git and DVC."""
 
-import os
 import re
-import signal
-import subprocess
-import time
 
 import pytest
 
@@ -61,12 +57,7 @@ def test_a_killed_training_of_the_user_s_model_resumes_to_the_same_bytes(work):
         code.write("import tensorrail.models.training.checkpoints as saving\nsaving.SHORTEST_GAP = 0.05\n")
     work.set("experiments.second.train", {"steps": 30_000, "patience": 50})
     unbroken, repro = work.copy(work.root.with_name("unbroken")), ["dvc", "repro", "train@second"]
-    process = subprocess.Popen(repro, cwd=work.root, env=work.environment, start_new_session=True)
-    while not any((work.root / ".tensorrail/checkpoints").rglob("*.npz")):
-        assert process.poll() is None
-        time.sleep(0.02)
-    os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+    work.kill_at_a_checkpoint(*repro)
     assert "resuming from step" in work.run(*repro).stdout
     unbroken.environment["TENSORRAIL_THREADS"] = "1"
     unbroken.run(*repro)

@@ -2,11 +2,7 @@
 
 import hashlib
 import json
-import os
 import re
-import signal
-import subprocess
-import time
 
 import pytest
 
@@ -170,12 +166,7 @@ def test_a_killed_training_resumes_to_the_same_bytes(built):
     built.set("experiments.second.model.units", [32])
     unbroken = built.copy(built.root.with_name("unbroken"))
     repro = ["dvc", "repro", "train@second"]
-    process = subprocess.Popen(repro, cwd=built.root, env=built.environment, start_new_session=True)
-    while not any((built.root / ".tensorrail/checkpoints").rglob("*.npz")):
-        assert process.poll() is None
-        time.sleep(0.02)
-    os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+    built.kill_at_a_checkpoint(*repro)
     resumed = built.run(*repro)
     assert "resuming from step" in resumed.stdout + resumed.stderr
     unbroken.run(*repro)
