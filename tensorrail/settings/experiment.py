@@ -8,7 +8,8 @@ from pydantic import model_validator
 
 from tensorrail.settings.dataset import DatasetSettings
 from tensorrail.settings.evaluate import Evaluate
-from tensorrail.settings.model import ModelSettings, PythonModel, Recurrent
+from tensorrail.settings.model import ModelSettings
+from tensorrail.settings.networks import PythonModel, Recurrent
 from tensorrail.settings.params import dataset_of, parse_block, parse_dataset, read_params
 from tensorrail.settings.section import Section
 from tensorrail.settings.train import Train

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from tensorrail.settings import dataset, model
+from tensorrail.settings import dataset, model, networks
 from tensorrail.settings.evaluate import Evaluate
 from tensorrail.settings.reading import Reading
 from tensorrail.settings.section import Section
@@ -46,11 +46,14 @@ SECTIONS: dict[str, list[type[Section]]] = {
     "split": [dataset.Split],
     "normalize": [dataset.Normalize],
     "window": [Window],
-    "model": [model.NetworkSettings, *get_args(get_args(model.ModelSettings)[0])],
+    "model": [networks.NetworkSettings, *get_args(get_args(model.ModelSettings)[0])],
     "train": [Train],
     "evaluate": [Evaluate],
 }
-SHARED = {Reading: "How a `table` or `series` file is read", model.NetworkSettings: "Every built-in network"}
+SHARED = {
+    Reading: "How a `table` or `series` file is read",
+    networks.NetworkSettings: "Every built-in network",
+}
 
 
 def render() -> str:

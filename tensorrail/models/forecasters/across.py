@@ -10,7 +10,7 @@ from tensorrail.models.forecasters.network import GlobalNetwork
 from tensorrail.models.member import FitRequest, Fitted
 from tensorrail.models.networks.cases import Cases
 from tensorrail.models.training.fit import fit
-from tensorrail.settings.model import Global
+from tensorrail.settings.forecasters import Global
 from tensorrail.tasks.series.quantiles import LEVELS
 from tensorrail.tasks.series.spans import Spans, outcomes
 

@@ -8,7 +8,7 @@ from tensorrail.models.forecasters import gaps, tokens, transformer
 from tensorrail.models.member import FitRequest, Fitted
 from tensorrail.models.pretrained.graph import WeightsFile
 from tensorrail.models.pretrained.weights import CHRONOS_2, PublishedWeights
-from tensorrail.settings.model import Chronos
+from tensorrail.settings.forecasters import Chronos
 from tensorrail.tasks.series.quantiles import LEVELS, MIDDLE, interpolation
 
 REACH = 3  # From the median, in multiples of the largest value seen.

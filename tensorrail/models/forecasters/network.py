@@ -6,7 +6,7 @@ from scipy.special import ndtri
 from tensorrail.models.backend import keras, tf
 from tensorrail.models.networks.dropout import dropout_mask, scramble
 from tensorrail.models.networks.network import ForwardPass, Network, Tensors
-from tensorrail.settings.model import Global
+from tensorrail.settings.forecasters import Global
 from tensorrail.tasks.series.quantiles import LEVELS, MIDDLE
 
 STEP_CODE = 4  # The values that the trunk hands to each step ahead.

@@ -10,7 +10,7 @@ from tensorrail.models.networks.dropout import Dropout
 from tensorrail.models.networks.initializers import Initializers
 from tensorrail.models.networks.recurrent import RecurrentLayer
 from tensorrail.models.networks.stack import LayerStack
-from tensorrail.settings.model import Activation, Convolutional, Dense, Linear, NetworkSettings, Recurrent
+from tensorrail.settings.networks import Activation, Convolutional, Dense, Linear, NetworkSettings, Recurrent
 
 Shape = tuple[int, ...]
 Layers = Iterator[keras.Layer]

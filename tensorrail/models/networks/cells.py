@@ -6,7 +6,7 @@ import numpy as np
 
 from tensorrail.models.backend import tf
 from tensorrail.models.networks.axes import StepAxes
-from tensorrail.settings.model import Lstm, Recurrent
+from tensorrail.settings.networks import Lstm, Recurrent
 
 State = tuple[tf.Tensor, ...]
 Extras = dict[str, tf.Tensor]

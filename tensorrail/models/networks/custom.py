@@ -11,7 +11,7 @@ from tensorrail.errors import UserError
 from tensorrail.models.backend import keras, tf
 from tensorrail.models.graph import MemberGraph, all_nodes
 from tensorrail.models.networks.network import ForwardPass, Network, Tensors
-from tensorrail.settings.model import PythonModel
+from tensorrail.settings.networks import PythonModel
 from tensorrail.tasks.encoding import Encoding
 
 BUILD, LOSS = "build(input_shape, outputs)", "loss(actual, predicted)"

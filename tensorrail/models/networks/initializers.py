@@ -3,7 +3,7 @@
 import numpy as np
 
 from tensorrail.models.backend import keras
-from tensorrail.settings.model import NetworkSettings
+from tensorrail.settings.networks import NetworkSettings
 
 _NORMAL = {"normal": keras.initializers.RandomNormal, "truncated_normal": keras.initializers.TruncatedNormal}
 

@@ -5,7 +5,7 @@ from tensorrail.models.networks.cells import CELLS, Cell
 from tensorrail.models.networks.dropout import dropout_mask
 from tensorrail.models.networks.initializers import Initializers
 from tensorrail.models.networks.scan import scan
-from tensorrail.settings.model import Recurrent
+from tensorrail.settings.networks import Recurrent
 
 
 class RecurrentLayer(keras.layers.Layer):

@@ -3,7 +3,7 @@ import pytest
 
 from tensorrail.models.backend import keras, tf
 from tensorrail.models.networks.build import build_network
-from tensorrail.settings.model import Convolutional, Dense, Linear, Lstm, Recurrent
+from tensorrail.settings.networks import Convolutional, Dense, Linear, Lstm, Recurrent
 
 MODELS = {
     "linear": (Linear(kind="linear"), (6, 2)),

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tensorrail.models.backend import tf
 from tensorrail.models.networks.build import build_network
 from tensorrail.models.networks.dropout import Dropout, dropout_mask, scramble
-from tensorrail.settings.model import Dense, Recurrent
+from tensorrail.settings.networks import Dense, Recurrent
 
 
 def key(number):

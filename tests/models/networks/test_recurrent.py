@@ -8,7 +8,7 @@ from tensorrail.models.networks.build import build_network
 from tensorrail.models.networks.dropout import dropout_mask
 from tensorrail.models.networks.initializers import Initializers
 from tensorrail.models.networks.recurrent import RecurrentLayer
-from tensorrail.settings.model import Lstm, Recurrent
+from tensorrail.settings.networks import Lstm, Recurrent
 
 STEPS, CHANNELS, UNITS = 4, 3, 5
 # One batch for each layout.

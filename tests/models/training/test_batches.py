@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tensorrail.models.networks.build import build_network
 from tensorrail.models.training.batches import CALL_VALUES, MOST_POINTS, BatchSchedule
-from tensorrail.settings.model import Linear
+from tensorrail.settings.networks import Linear
 from tensorrail.settings.train import Train
 
 FEATURES = 50_000

@@ -22,7 +22,9 @@ if os.environ["TENSORRAIL_THREADS"] == "1" and hasattr(os, "sched_setaffinity"):
 from tensorrail.models.backend import tf
 from tensorrail.models.networks.build import build_network
 from tensorrail.models.networks.cases import Cases
-from tensorrail.settings.model import Convolutional, Dense, Lstm
+from tensorrail.settings.networks import Convolutional
+from tensorrail.settings.networks import Dense
+from tensorrail.settings.networks import Lstm
 from tensorrail.settings.train import Train
 from tensorrail.models.training import checkpoints
 from tensorrail.models.training.fit import fit

@@ -7,7 +7,7 @@ from tensorrail.models.backend import tf
 from tensorrail.models.networks.build import build_network
 from tensorrail.models.networks.cases import Cases
 from tensorrail.models.training.fit import fit
-from tensorrail.settings.model import Dense
+from tensorrail.settings.networks import Dense
 from tensorrail.settings.train import Train
 
 INPUTS = tf.constant(np.random.default_rng(0).normal(size=(64, 2)), tf.float32)

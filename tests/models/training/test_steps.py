@@ -8,7 +8,7 @@ from tensorrail.models.networks.build import build_network
 from tensorrail.models.networks.cases import Cases
 from tensorrail.models.training.fit import fit
 from tensorrail.models.training.steps import compiled_steps, shard_sizes
-from tensorrail.settings.model import Convolutional, Dense, Lstm
+from tensorrail.settings.networks import Convolutional, Dense, Lstm
 from tensorrail.settings.train import Train
 
 PENALTY = {"kernel_regularizer": keras.regularizers.L1L2(l1=0.001, l2=0.01 / 2)}
