@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from tensorrail.cli.adding.images import images_block
 from tensorrail.cli.adding.series import series_block
 from tensorrail.cli.inspection.options import named_columns, reading_from
 from tensorrail.cli.inspection.survey import Survey, survey
@@ -15,28 +16,17 @@ from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.reading.series import series_numbers
 from tensorrail.data.reading.table import find_column, header
 from tensorrail.data.sources.identity import find_entity, find_key
-from tensorrail.data.sources.images import find_images
-from tensorrail.data.sources.pixels import glance
 from tensorrail.data.sources.targets import infer_task
 from tensorrail.errors import UserError, listed
 
 TARGET_NAMES = ("target", "label", "class", "y")
 SERIES_OPTIONS = ("known", "country", "every")
 BIRTH = re.compile(r"birth|born|(^|[\W_])dob($|[\W_])", re.IGNORECASE)
-MAX_SIDE, IMAGES_SAMPLED = 64, 200
 NAMES_SHOWN = 40
 
 
 def choose_source(path: Path, arguments: Namespace) -> dict[str, Any]:
-    if not path.is_dir():
-        return _file(path, arguments)
-    if any(path.glob("train-images*idx3-ubyte*")):
-        return {"kind": "mnist", "path": str(path)}
-    files = find_images(path, note=lambda _: None)
-    sampled = [glance(file) for file in files[:: len(files) // IMAGES_SAMPLED + 1]]
-    side = sorted(side for side, _ in sampled)[len(sampled) // 2]
-    color = any(colored for _, colored in sampled)
-    return {"kind": "images", "path": str(path), "size": min(max(side, 8), MAX_SIDE), "color": color}
+    return images_block(path, arguments) if path.is_dir() else _file(path, arguments)
 
 
 def _file(path: Path, arguments: Namespace) -> dict[str, Any]:
