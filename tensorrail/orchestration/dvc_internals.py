@@ -24,6 +24,7 @@ from dvc.repo import Repo
 from dvc.repo.experiments.refs import ExpRefInfo
 from dvc.repo.reproduce import get_active_graph, plan_repro
 from dvc.rwlock import RWLOCK_FILE, RWLockFileCorruptedError, rwlock
+from dvc.scm import RevError
 from dvc.stage import PipelineStage, Stage
 from dvc.stage import run as running
 from dvc.stage.exceptions import StageCmdFailedError
@@ -36,6 +37,7 @@ from dvc_data.index.index import DataIndexDirError
 
 from tensorrail.custom.stamps import all_stamps
 from tensorrail.errors import UserError
+from tensorrail.files import write_whole
 from tensorrail.settings.params import read_params
 from tensorrail.workspace import paths
 from tensorrail.workspace.lock import outdated_stages
@@ -183,6 +185,16 @@ class Pipeline:
         self._repo.scm_context.quiet = True
         self._repo.add(str(path))
 
+    def add_whole(self, path: Path) -> None:
+        """As `dvc add`, but `path` is only read, and a kill can't leave its `.dvc` file cut off."""
+        pointer = path.with_name(f"{path.name}.dvc")
+        stage = self._repo.stage.create(
+            single_stage=True, validate=False, fname=str(pointer), wdir=str(path.parent), outs=[path.name]
+        )
+        stage.save_outs()
+        stage.outs[0].commit(relink=False)
+        write_whole(pointer, dumps_yaml(stage.dumpd()))
+
     def _outputs(self, path: Path) -> list[Output]:
         return [out for out in self._repo.index.outs if Path(out.fs_path) == path]
 
@@ -231,6 +243,13 @@ def fetch(root: Path, path: Path | str, rev: str, destination: Path) -> None:
         raise UserError(f"cannot get {path} at {rev}: {error}") from error
 
 
+def read_at(root: Path, path: Path, rev: str) -> bytes | None:
+    """A file that git holds at `rev`, or None where there is no such file or commit."""
+    with _open(root) as repo, suppress(FileNotFoundError, RevError), repo.switch(rev):
+        return repo.fs.read_bytes(repo.fs.join(repo.root_dir, path.as_posix()))
+    return None
+
+
 def folder_md5(path: Path) -> str:
     """The hash that dvc.lock would record for the folder, which ends in `.dir`."""
     tree = Tree()
@@ -239,6 +258,11 @@ def folder_md5(path: Path) -> str:
             tree.add(parts, None, HashInfo("md5", file_md5(str(file))))
     tree.digest()
     return tree.oid
+
+
+def content_md5(path: Path) -> str:
+    """The same, for a file or a folder."""
+    return folder_md5(path) if path.is_dir() else file_md5(str(path))
 
 
 def run_cache_folder(root: Path) -> Path:

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tensorrail.errors import UserError
+from tensorrail.production import store
+from tensorrail.production.history import History, history_file, parse_history
 from tensorrail.settings.params import check_name, read_params
 from tensorrail.settings.section import suggest
 from tensorrail.workspace import paths
@@ -26,11 +28,32 @@ def model_folder(name: str, rev: str | None = None) -> Iterator[Path]:
         yield folder
 
 
+def history_at(name: str, rev: str) -> History:
+    from tensorrail.orchestration.dvc_internals import read_at
+
+    return parse_history(read_at(root(), history_file(name), rev) or b"", history_file(name))
+
+
+@contextmanager
+def promoted_folder(name: str, version: str, rev: str) -> Iterator[Path]:
+    """That of a model which was in use at `rev`. It lasts only as long as the block."""
+    from tensorrail.orchestration.dvc_internals import fetch
+
+    with tempfile.TemporaryDirectory() as scratch:
+        fetch(root(), store.place(name, version) / store.MODEL, rev, folder := Path(scratch, name))
+        yield folder
+
+
+def require_experiment(name: str) -> None:
+    check_name(name)
+    if name not in (experiments := read_params(root() / paths.PARAMS)["experiments"]):
+        raise UserError(f"no experiment is named {name!r}; {suggest(name, experiments)}")
+
+
 @contextmanager
 def _here(workspace: Path, name: str) -> Iterator[Path]:
     if not (workspace / paths.MODELS / name).is_dir():
-        if name not in (experiments := read_params(workspace / paths.PARAMS)["experiments"]):
-            raise UserError(f"no experiment is named {name!r}; {suggest(name, experiments)}")
+        require_experiment(name)
         raise UserError(
             f"{name} has no model here; run `dvc repro`, or `dvc checkout` or `dvc pull` to restore one"
         )

@@ -81,10 +81,14 @@ def _builders(text: str, name: str, md5: str) -> dict[str, Entry] | None:
     for stage, folder in CHAIN.items():
         path = next((path for path in wanted if path.parent == folder), None)
         entry = recorded.get(f"{stage}@{path.name}", {}) if path else {}
-        if not path or _hashes(entry, "outs").get(path) != wanted[path] or LOCK in entry.get("params", {}):
+        if (
+            not path
+            or recorded_hashes(entry, "outs").get(path) != wanted[path]
+            or LOCK in entry.get("params", {})
+        ):
             return None
         entries[stage] = entry
-        wanted = _hashes(entry, "deps") | wanted
+        wanted = recorded_hashes(entry, "deps") | wanted
     return entries
 
 
@@ -94,10 +98,11 @@ def _edited_code(entries: dict[str, Entry]) -> list[str]:
             path
             for stage, entry in entries.items()
             for path, md5 in code_hashes(stage).items()
-            if _hashes(entry, "deps").get(Path(path)) != md5
+            if recorded_hashes(entry, "deps").get(Path(path)) != md5
         }
     )
 
 
-def _hashes(entry: Entry, key: str) -> dict[Path, str | None]:
+def recorded_hashes(entry: Entry, key: str) -> dict[Path, str | None]:
+    """Of the `deps` or the `outs` of a stage in dvc.lock."""
     return {Path(item["path"]): item.get("md5") for item in entry.get(key, [])}

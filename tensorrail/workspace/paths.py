@@ -9,6 +9,7 @@ INGESTED = Path("data/ingested")
 NORMALIZED = Path("data/normalized")
 WINDOWS = Path("data/windows")
 MODELS = Path("models")
+PRODUCTION = Path("production")
 REPORTS = Path("reports")
 LOGS = Path("logs")
 

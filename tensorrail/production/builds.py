@@ -1,0 +1,96 @@
+"""An experiment's build, in the workspace or at a commit, with the data that dvc.lock says it came from."""
+
+import tempfile
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from tensorrail.data.storage import checksums
+from tensorrail.data.storage.dataset import Dataset
+from tensorrail.data.storage.windows import Windows
+from tensorrail.errors import UserError
+from tensorrail.orchestration.dvc_internals import content_md5, fetch
+from tensorrail.production import store
+from tensorrail.production.fetching import model_folder
+from tensorrail.production.provenance import recorded_hashes
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
+
+
+class Build:
+    """Each part is fetched when it is first needed, and lasts as long as `stack`."""
+
+    def __init__(self, name: str, rev: str | None, stack: ExitStack) -> None:
+        self.name, self.rev, self._stack = name, rev, stack
+        self.label = name if rev is None else f"{name}@{rev}"
+        self.model = stack.enter_context(model_folder(name, rev))
+        checksums.verify(self.model)
+        self.version = str(store.version_of(self.model))
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return Dataset.load(self._input(f"train@{self.name}", self._normalized))
+
+    @cached_property
+    def windows(self) -> Windows:
+        return Windows.load(self._input(f"train@{self.name}", paths.WINDOWS / self.name))
+
+    @cached_property
+    def source(self) -> Path:
+        """The file or folder that the dataset was read from."""
+        name, ingested = self._normalized.name, paths.INGESTED / self._normalized.name
+        self._require_link(f"train@{self.name}", f"normalize@{name}", self._normalized)
+        self._require_link(f"normalize@{name}", f"ingest@{name}", ingested)
+        settings = self._entry(f"ingest@{name}")["params"][str(paths.PARAMS)][f"datasets.{name}.source"]
+        return self._input(f"ingest@{name}", Path(settings["path"]))
+
+    @cached_property
+    def metric(self) -> str | None:
+        """`evaluate.metric`, as of its last scoring."""
+        settings = self._entry(f"evaluate@{self.name}").get("params", {}).get(str(paths.PARAMS), {})
+        return (settings.get(f"experiments.{self.name}.evaluate") or {}).get("metric")
+
+    @cached_property
+    def _normalized(self) -> Path:
+        entry = self._entry(f"train@{self.name}")
+        if recorded_hashes(entry, "outs").get(paths.MODELS / self.name) != content_md5(self.model):
+            raise self._mismatch(paths.MODELS / self.name)
+        return next(path for path in recorded_hashes(entry, "deps") if path.parent == paths.NORMALIZED)
+
+    @cached_property
+    def _stages(self) -> dict[str, Any]:
+        file = self._get(Path("dvc.lock"))
+        try:
+            return (YAML(typ="safe").load(file) or {}).get("stages", {}) if file.exists() else {}
+        except YAMLError as error:
+            raise UserError("dvc.lock is damaged or has a merge conflict; restore it from git") from error
+
+    def _entry(self, stage: str) -> dict[str, Any]:
+        return self._stages.get(stage, {})
+
+    def _input(self, stage: str, path: Path) -> Path:
+        found = self._get(path)
+        if not found.exists():
+            raise UserError(f"{path} is missing; run `dvc pull`, `dvc checkout` or `dvc repro`")
+        if recorded_hashes(self._entry(stage), "deps").get(path) != content_md5(found):
+            raise self._mismatch(path)
+        return found
+
+    def _require_link(self, reader: str, writer: str, path: Path) -> None:
+        read = recorded_hashes(self._entry(reader), "deps").get(path)
+        if not read or read != recorded_hashes(self._entry(writer), "outs").get(path):
+            raise self._mismatch(path)
+
+    def _mismatch(self, path: Path) -> UserError:
+        advice = "run `dvc repro`" if self.rev is None else "name a commit whose build is whole"
+        return UserError(f"{path} is not as it was when {self.label} was built; {advice}")
+
+    def _get(self, path: Path) -> Path:
+        if self.rev is None:
+            return root() / path
+        copy = Path(self._stack.enter_context(tempfile.TemporaryDirectory()), path.name)
+        fetch(root(), path, self.rev, copy)
+        return copy
