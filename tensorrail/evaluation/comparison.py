@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tensorrail.evaluation import significance
-from tensorrail.evaluation.metrics import METRICS
+from tensorrail.evaluation.metrics import METRICS, Metric
 from tensorrail.tasks.scoring import HeldOut
 
 
@@ -14,15 +14,22 @@ def compare(metric: str, cases: HeldOut, predicted: np.ndarray, baseline: np.nda
     measure, truth = METRICS[metric], cases.truth
     lead = measure.error(truth, baseline) - measure.error(truth, predicted)
     gains = significance.gains(measure, truth, predicted, baseline, cases.occasions)
-    chance = significance.p_value(gains, cases.overlap) if np.isfinite(lead) else None
-    if chance is not None and cases.moments is not None:
-        in_time = significance.p_value(
-            significance.gains(measure, truth, predicted, baseline, cases.moments), 1
-        )
-        chance = None if in_time is None else max(chance, in_time)
+    chance = chance_of(gains, measure, cases, predicted, baseline) if np.isfinite(lead) else None
     if chance is None:
         return {"metric": metric, "beats": None, "verdict": "too few cases to tell"}
     return {"metric": metric} | verdict(chance, better=lead > 0 and gains.mean() > 0, worse=lead < 0)
+
+
+def chance_of(
+    gains: np.ndarray, measure: Metric, cases: HeldOut, predicted: np.ndarray, baseline: np.ndarray
+) -> float | None:
+    """The p-value of the gains by occasion. Entities that have times must pass a test over those too."""
+    chance = significance.p_value(gains, cases.overlap)
+    if chance is None or cases.moments is None:
+        return chance
+    by_moment = significance.gains(measure, cases.truth, predicted, baseline, cases.moments)
+    in_time = significance.p_value(by_moment, 1)
+    return None if in_time is None else max(chance, in_time)
 
 
 def verdict(chance: float, better: bool, worse: bool) -> dict[str, Any]:

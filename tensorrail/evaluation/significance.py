@@ -5,7 +5,7 @@ A gain is how much better the model did than the baseline on one occasion.
 """
 
 import numpy as np
-from scipy.special import bdtr, ndtr, stdtr
+from scipy.special import bdtr, ndtr, stdtr, stdtrit
 
 from tensorrail.evaluation.metrics import Metric, Truth
 
@@ -43,6 +43,17 @@ def p_value(gains: np.ndarray, overlap: int | None) -> float | None:
         return independent
     in_time = _by_cosine_waves(gains, overlap)
     return None if in_time is None else max(in_time, independent)
+
+
+def half_width(gains: np.ndarray, overlap: int | None) -> float:
+    """Of Student's interval for the mean gain, where `p_value` can tell."""
+    estimates = [(float(gains.var(ddof=1)), len(gains) - 1)]
+    if overlap is not None and (in_time := _variance_in_time(gains, overlap)):
+        estimates.append(in_time)
+    return max(
+        float(stdtrit(freedom, 1 - LEVEL / 2)) * (variance / len(gains)) ** 0.5
+        for variance, freedom in estimates
+    )
 
 
 def _of_sizeable_classes(actual: np.ndarray) -> np.ndarray:
@@ -86,6 +97,16 @@ def _by_cosine_waves(gains: np.ndarray, overlap: int) -> float | None:
     cosine waves in the gains, each much longer than their memory. The statistic then follows Student's t
     with one degree of freedom a wave (the equal-weighted cosine estimator).
     """
+    if (estimate := _variance_in_time(gains, overlap)) is None:
+        return None
+    variance, waves = estimate
+    if not variance:
+        return float(not gains.any())
+    return 2 * float(stdtr(waves, -abs(gains.mean()) * (len(gains) / variance) ** 0.5))
+
+
+def _variance_in_time(gains: np.ndarray, overlap: int) -> tuple[float, int] | None:
+    """The long-run variance of a gain, and the number of waves that it was taken from."""
     count = len(gains)
     most = min(int(0.4 * count ** (2 / 3)), count // (2 * overlap), MAX_WAVES)
     if most < 2:
@@ -95,9 +116,7 @@ def _by_cosine_waves(gains: np.ndarray, overlap: int) -> float | None:
     variance = np.mean(
         [2 / count * (np.cos(wave * phase) * gains).sum() ** 2 for wave in range(1, waves + 1)]
     )
-    if not variance:
-        return float(not gains.any())
-    return 2 * float(stdtr(waves, -abs(gains.mean()) * (count / variance) ** 0.5))
+    return float(variance), waves
 
 
 def _memory(gains: np.ndarray) -> float:

@@ -31,6 +31,7 @@ class Entry(BaseModel, frozen=True, defer_build=True):
     version: str = Field(pattern=f"^{VERSION_PATTERN}$")
     experiment: str
     in_use_before: str | None
+    passed_over: str | None = None  # The name's own latest build, where another experiment's was promoted.
     reason: str
     figures: dict[str, Any] = {}
 
@@ -64,15 +65,15 @@ class History:
     def last_change(self) -> Entry:
         return next(entry for entry in reversed(self.entries) if entry.action != "refused")
 
-    def fate(self, version: str) -> Literal["in use", "refused", "rolled back", "replaced", "waiting"]:
-        """What last became of a build."""
+    def fate(self, version: str) -> Literal["in use", "refused", "rolled back", "set aside", "waiting"]:
+        """What last became of a build. A refusal with no figures found it stale, which may have passed."""
         if version == self.in_use:
             return "in use"
         for entry in reversed(self.entries):
-            if entry.action == "refused" and entry.version == version:
+            if entry.action == "refused" and entry.version == version and entry.figures:
                 return "refused"
-            if entry.action != "refused" and entry.in_use_before == version:
-                return "rolled back" if entry.action == "rolled back" else "replaced"
+            if entry.action != "refused" and version in (entry.in_use_before, entry.passed_over):
+                return "rolled back" if entry.action == "rolled back" else "set aside"
         return "waiting"
 
 

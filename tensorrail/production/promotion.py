@@ -1,46 +1,54 @@
-"""Put a build in use, or go back to the model before."""
+"""Put a build in use, go back to the model before, or forget them all.
 
+A kill at any point leaves the old model in use or the new: all else is in place before the history changes.
+"""
+
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 from filelock import FileLock
 
 from tensorrail.errors import UserError
+from tensorrail.orchestration.dvc_internals import locked_pipeline
 from tensorrail.production import store
-from tensorrail.production.history import Entry, read_history, record
+from tensorrail.production.builds import Build
+from tensorrail.production.fetching import require_experiment
+from tensorrail.production.gate import Ruling, judge
+from tensorrail.production.history import Entry, history_file, read_history, record
+from tensorrail.production.in_use import latest_version
+from tensorrail.production.seen import Seen
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
 
-def promote(name: str, experiment: str | None = None, force: bool = False) -> Entry:
-    from tensorrail.cli.adding.tracking import workspace_held
-    from tensorrail.production.builds import Build
-    from tensorrail.production.seen import Seen
+def promote(
+    name: str, experiment: str | None = None, force: bool = False, on_wait: Callable[[], None] = lambda: None
+) -> Ruling:
+    """Judge the latest build of `experiment`, by default `name`, record the ruling, and act on it.
 
-    with workspace_held() as pipeline, deciding(name), ExitStack() as stack:
-        build, history, seen = Build(experiment or name, None, stack), read_history(name), None
-        if build.version == history.in_use:
-            return history.kept[-1]
-        with suppress(UserError):
-            seen = Seen.of(build.dataset)
-        store.keep(pipeline, name, build.version, build.model, seen)
-        entry = Entry(
-            action="promoted",
-            version=build.version,
-            experiment=build.name,
-            in_use_before=history.in_use,
-            reason="forced",
-        )
-        record(name, entry)
-        store.prune(name, [kept.version for kept in read_history(name).kept])
-        return entry
+    It takes DVC's lock, and so waits for a build. A refusal is returned, not raised.
+    """
+    require_experiment(name)
+    with locked_pipeline(root(), on_wait) as pipeline, _deciding(name), ExitStack() as stack:
+        build = Build(experiment or name, None, stack)
+        ruling = judge(name, build, force)
+        if ruling.passed:
+            store.keep(pipeline, name, build.version, build.model, _seen_by(build))
+        if not (ruling.passed and ruling.version == ruling.in_use):
+            _record_once(name, ruling, build.name)
+        store.prune(name, [entry.version for entry in read_history(name).kept])
+        return ruling
 
 
 def rollback(name: str) -> Entry:
-    with deciding(name):
+    """It does not wait for a build."""
+    if not read_history(name).in_use:
+        require_experiment(name)
+        raise UserError(f"{name} has no model in use, and so none to go back from")
+    with _deciding(name):
         history = read_history(name)
         if len(history.kept) < 2:
-            raise UserError(f"{name} has no earlier model to go back to")
+            raise UserError(f"{name} has no earlier model to go back to; {history.in_use} stays in use")
         earlier = history.kept[-2]
         store.require_intact(name, earlier.version)
         entry = Entry(
@@ -48,11 +56,40 @@ def rollback(name: str) -> Entry:
             version=earlier.version,
             experiment=earlier.experiment,
             in_use_before=history.in_use,
-            reason="asked for",
+            reason=f"back to the model that was promoted on {earlier.when}",
         )
         record(name, entry)
         return entry
 
 
-def deciding(name: str) -> FileLock:
-    return FileLock(root() / paths.SCRATCH / Path("deciding", name))
+def forget(name: str) -> None:
+    """Delete the history and the promoted models. It can be repeated."""
+    with _deciding(name):
+        (root() / history_file(name)).unlink(missing_ok=True)
+        store.clear(name)
+
+
+def _deciding(name: str) -> FileLock:
+    return FileLock(root() / paths.SCRATCH / "deciding" / name)
+
+
+def _seen_by(build: Build) -> Seen | None:
+    with suppress(UserError):  # A build that was forced in may have lost its data.
+        return Seen.of(build.dataset)
+    return None
+
+
+def _record_once(name: str, ruling: Ruling, experiment: str) -> None:
+    entry = Entry(
+        action="promoted" if ruling.passed else "refused",
+        version=ruling.version,
+        experiment=experiment,
+        in_use_before=ruling.in_use,
+        passed_over=latest_version(name) if ruling.passed and experiment != name else None,
+        reason=ruling.reason,
+        figures=ruling.figures,
+    )
+    same = {"action", "version", "in_use_before", "reason"}
+    last = [each.model_dump(include=same) for each in read_history(name).entries[-1:]]
+    if [entry.model_dump(include=same)] != last:
+        record(name, entry)

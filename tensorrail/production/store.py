@@ -4,6 +4,7 @@ import hashlib
 import re
 import shutil
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from tensorrail.production.seen import Seen
 
 MODEL, SEEN = "model", "seen.npz"
+IGNORED = b"# DVC keeps the models.\n/*/\n"
 
 
 def version_of(model: Path) -> str | None:
@@ -56,7 +58,8 @@ def require_intact(name: str, version: str) -> Path:
 def keep(pipeline: "Pipeline", name: str, version: str, model: Path, seen: "Seen | None") -> None:
     """Copy a model in. It is not in use until the history says so."""
     folder = root() / place(name, version)
-    write_whole(folder.with_name(".gitignore"), "# DVC keeps the models.\n/*/\n")
+    if not (ignore := folder.with_name(".gitignore")).exists():
+        write_whole(ignore, IGNORED)
     if not is_intact(name, version) or (seen and not (folder / SEEN).exists()):
         with whole_folder(folder) as partial:
             shutil.copytree(model, partial / MODEL, copy_function=shutil.copyfile)
@@ -64,6 +67,18 @@ def keep(pipeline: "Pipeline", name: str, version: str, model: Path, seen: "Seen
             if seen:
                 seen.save(partial / SEEN)
     pipeline.add_whole(folder)
+
+
+def clear(name: str) -> None:
+    """Delete every version. Files of the user's stay."""
+    prune(name, kept=())
+    folder = root() / paths.PRODUCTION / name
+    with suppress(OSError):
+        if (folder / ".gitignore").read_bytes() == IGNORED:
+            (folder / ".gitignore").unlink()
+    with suppress(OSError):
+        folder.rmdir()
+        folder.parent.rmdir()
 
 
 def prune(name: str, kept: Collection[str]) -> None:

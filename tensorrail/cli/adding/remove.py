@@ -9,6 +9,8 @@ from tensorrail.errors import UserError
 from tensorrail.files import write_whole
 from tensorrail.orchestration.builder import run_preliminary_stages
 from tensorrail.orchestration.lock_file import LockFile
+from tensorrail.production.history import history_file
+from tensorrail.production.promotion import forget
 from tensorrail.settings.editing import params_text, rewrite_params, without_block
 from tensorrail.settings.params import check_name, read_params
 from tensorrail.settings.section import suggest
@@ -32,6 +34,7 @@ def remove(name: str) -> None:
         blocks = _blocks_of(name, resumed=marker.exists())
         _without(params_text(), blocks)  # It may refuse, and then nothing has been deleted.
         write_whole(marker, "")
+        promoted = "experiments" in blocks and (root() / history_file(name)).exists()
         for group, block in blocks.items():
             _delete_outputs(group, block)
         rewrite_params(lambda text: _without(text, blocks))
@@ -40,6 +43,8 @@ def remove(name: str) -> None:
         marker.unlink()
     removed = " and ".join(f"{group.removesuffix('s')} {block}" for group, block in blocks.items())
     print(f"Removed {removed or name}. The raw data is still in its place.")
+    if promoted:
+        print("Its promoted models and their record went too. An earlier commit brings them back.")
     if "experiments" in blocks and (root() / paths.REPORTS / name).exists():
         print(f"Your own files stay in {paths.REPORTS / name}.")
 
@@ -74,6 +79,7 @@ def _delete_outputs(group: str, block: str) -> None:
     for folder in FOLDERS[group]:
         _delete(root() / folder / block)
     if group == "experiments":
+        forget(block)
         reports = root() / paths.REPORTS / block
         for name in REPORTS:
             _delete(reports / name)

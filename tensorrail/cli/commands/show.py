@@ -1,4 +1,4 @@
-"""List each experiment with its score, its baseline, and whether it is fresh or stale."""
+"""List each experiment with its score, its baseline, whether it is fresh or stale, and its model in use."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -13,6 +13,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from tensorrail.evaluation.results import print_results
     from tensorrail.orchestration.staleness import stale_experiments
+    from tensorrail.production.status import status
     from tensorrail.settings.experiment import load_params
 
-    print_results(load_params(root() / paths.PARAMS).experiments, stale_experiments())
+    names = load_params(root() / paths.PARAMS).experiments
+    print_results(names, stale_experiments())
+    if lines := list(filter(None, map(status, names))):
+        print("", *lines, sep="\n")

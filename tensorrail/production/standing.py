@@ -1,0 +1,78 @@
+"""The gate's arithmetic: when one score is too far behind another, and how a build stands to its baseline."""
+
+import json
+import math
+from dataclasses import dataclass
+from typing import Self
+
+from tensorrail.evaluation.metrics import METRICS
+from tensorrail.workspace import paths
+from tensorrail.workspace.root import root
+
+# Shares of the other side's error.
+SMALL_MARGIN, WIDE_MARGIN = 0.02, 0.25
+SURE = 0.01  # A p-value.
+LEAST_LEAD_KEPT = 0.25
+
+
+def excess(metric: str, score: float, other: float) -> float:
+    """How much more error `score` has, as a share of the other's. The error of an accuracy is 1 − it."""
+    error, others = ((1 - each if METRICS[metric].higher_is_better else each) for each in (score, other))
+    return error / others - 1 if others > 0 else math.inf if error > others else 0.0
+
+
+def falls_short(metric: str, score: float, other: float, beyond_chance: bool | None) -> bool:
+    """A few wild numbers can ruin a score and pass a test of chance, so the wide margin always holds.
+
+    With classes, though, it holds only where there is no test: two mistakes against one are no evidence.
+    """
+    if beyond_chance:
+        return excess(metric, score, other) > SMALL_MARGIN
+    of_classes = METRICS[metric].subject in ("classes", "costs")
+    return (beyond_chance is None or not of_classes) and excess(metric, score, other) > WIDE_MARGIN
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A build beside its baseline, from its report. A score is None where the metric is undefined."""
+
+    metric: str
+    score: float | None
+    baseline: float | None
+    rule: str
+    beats: bool | None
+    verdict: str
+    p_value: float | None
+
+    @classmethod
+    def of(cls, experiment: str) -> Self:
+        metrics = json.loads((root() / paths.REPORTS / experiment / "metrics.json").read_bytes())
+        comparison, baseline = metrics["comparison"], metrics["baseline"]
+        metric, test = comparison["metric"], [comparison.get(key) for key in ("beats", "verdict", "p_value")]
+        return cls(metric, metrics["test"][metric], baseline[metric], baseline["rule"], *test)
+
+    @property
+    def is_worse(self) -> bool:
+        if self.score is None or self.baseline is None:
+            return self.baseline is not None
+        beyond_chance = None if self.beats is None else self.verdict.startswith("worse")
+        return falls_short(self.metric, self.score, self.baseline, beyond_chance)
+
+    def has_lost_the_lead_of(self, earlier: Self) -> bool:
+        """Shuffled or misaligned labels spoil the test cases too, so the model in use does no better."""
+        return earlier._is_sure and not self._is_sure and self._lead < LEAST_LEAD_KEPT * earlier._lead
+
+    @property
+    def _is_sure(self) -> bool:
+        return bool(self.beats) and self.p_value is not None and self.p_value < SURE
+
+    @property
+    def _lead(self) -> float:
+        """The share of the baseline's error that it saves."""
+        if self.score is None or self.baseline is None or self.verdict.endswith("a constant"):
+            return 0.0
+        return -excess(self.metric, self.score, self.baseline)
+
+    def __str__(self) -> str:
+        ours, naive = ("undefined" if each is None else f"{each:.4g}" for each in (self.score, self.baseline))
+        return f"{self.metric} {ours} against {naive} for {self.rule}"
