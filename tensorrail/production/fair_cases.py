@@ -36,7 +36,7 @@ def fair_cases(models: Sequence[Contender], hosts: Sequence[Contender]) -> FairC
         except NoFairCases as failure:
             failures.append(failure)
     if not found:
-        raise failures[0]
+        raise failures[0] if failures else NoFairCases("neither model has data here; run `dvc repro`")
     return max(found, key=lambda cases: len(cases.rows))
 
 

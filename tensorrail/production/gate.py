@@ -56,8 +56,8 @@ def judge(name: str, build: Build, force: bool = False) -> Ruling:
     if passed and earlier and standing.has_lost_the_lead_of(before := Standing(**earlier)):
         return ruling(
             False,
-            f"it has lost the lead over the baseline ({standing}) that the model in use had ({before}); "
-            "check the data's target",
+            f"it saves {max(standing.lead, 0):.0%} of a constant answer's error, where the model in use "
+            f"saved {before.lead:.0%}; check that the target still belongs with its rows",
         )
     return ruling(passed, reason)
 

@@ -12,7 +12,7 @@ from tensorrail.workspace.root import root
 # Shares of the other side's error.
 SMALL_MARGIN, WIDE_MARGIN = 0.02, 0.25
 SURE = 0.01  # A p-value.
-LEAST_LEAD_KEPT = 0.25
+LEAD_KEPT = 0.25
 
 
 def excess(metric: str, score: float, other: float) -> float:
@@ -43,13 +43,16 @@ class Standing:
     beats: bool | None
     verdict: str
     p_value: float | None
+    median: float | None = None  # Of a series: the score of its median as a constant forecast.
 
     @classmethod
     def of(cls, experiment: str) -> Self:
         metrics = json.loads((root() / paths.REPORTS / experiment / "metrics.json").read_bytes())
         comparison, baseline = metrics["comparison"], metrics["baseline"]
-        metric, test = comparison["metric"], [comparison.get(key) for key in ("beats", "verdict", "p_value")]
-        return cls(metric, metrics["test"][metric], baseline[metric], baseline["rule"], *test)
+        metric = comparison["metric"]
+        test = comparison["beats"], comparison["verdict"], comparison.get("p_value")
+        median = metrics.get("naive", {}).get("median", {}).get(metric)
+        return cls(metric, metrics["test"][metric], baseline[metric], baseline["rule"], *test, median)
 
     @property
     def is_worse(self) -> bool:
@@ -59,19 +62,20 @@ class Standing:
         return falls_short(self.metric, self.score, self.baseline, beyond_chance)
 
     def has_lost_the_lead_of(self, earlier: Self) -> bool:
-        """Shuffled or misaligned labels spoil the test cases too, so the model in use does no better."""
-        return earlier._is_sure and not self._is_sure and self._lead < LEAST_LEAD_KEPT * earlier._lead
+        """Shuffled or misaligned targets spoil the test cases too, so the model in use does no better."""
+        return earlier._leads_clearly and not self._leads_clearly and self.lead < LEAD_KEPT * earlier.lead
 
     @property
-    def _is_sure(self) -> bool:
+    def lead(self) -> float:
+        """The share of a constant answer's error that it saves."""
+        constant = self.baseline if self.median is None else self.median
+        return 0.0 if self.score is None or constant is None else -excess(self.metric, self.score, constant)
+
+    @property
+    def _leads_clearly(self) -> bool:
+        if self.median is not None:  # A series' test of chance is against its naive rule instead.
+            return self.lead > WIDE_MARGIN
         return bool(self.beats) and self.p_value is not None and self.p_value < SURE
-
-    @property
-    def _lead(self) -> float:
-        """The share of the baseline's error that it saves."""
-        if self.score is None or self.baseline is None or self.verdict.endswith("a constant"):
-            return 0.0
-        return -excess(self.metric, self.score, self.baseline)
 
     def __str__(self) -> str:
         ours, naive = ("undefined" if each is None else f"{each:.4g}" for each in (self.score, self.baseline))

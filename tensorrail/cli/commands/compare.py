@@ -1,12 +1,13 @@
 """Score two models on the same cases, none of which either was fitted on."""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
 from tensorrail.errors import UserError
 
 if TYPE_CHECKING:
+    from tensorrail.production.contenders import Contender
     from tensorrail.production.head_to_head import HeadToHead
 
 
@@ -20,7 +21,7 @@ def run(arguments: Namespace) -> None:
 
     with ExitStack() as stack:
         first, second = models = [contender(label, stack) for label in (arguments.first, arguments.second)]
-        hosts = [model for model in models if model.build] or [contender(m.name, stack) for m in models]
+        hosts = [model for model in models if model.build] + _latest_builds(models, stack)
         # TensorFlow is slow to import: the names are checked first.
         from tensorrail.production.fair_cases import NoFairCases
         from tensorrail.production.head_to_head import head_to_head
@@ -42,6 +43,18 @@ def run(arguments: Namespace) -> None:
         None: "too few cases to tell",
     }
     print(f"Verdict: {verdicts[found.beyond_chance]}")
+
+
+def _latest_builds(models: list["Contender"], stack: ExitStack) -> list["Contender"]:
+    """A promoted model has no data. Its experiment's latest build may lend some, if that is whole."""
+    from tensorrail.production.contenders import contender
+
+    found, labels = [], [model.label for model in models]
+    for name in sorted({model.name for model in models if not model.build}.difference(labels)):
+        with suppress(UserError):
+            if (latest := contender(name, stack)).seen:
+                found.append(latest)
+    return found
 
 
 def _cases(result: "HeadToHead") -> str:
