@@ -93,7 +93,7 @@ def _fit(member: Member, request: FitRequest) -> tuple[MemberGraph, MemberCard]:
         fitted.weights,
     )
     if isinstance(fitted.weights, WeightsFile):
-        card = MemberCard(kind=member.kind, pretrained=fitted.weights.published)
+        card = MemberCard(kind=member.kind, curves=fitted.curves, pretrained=fitted.weights.published)
         return PretrainedGraph(graph.definition, fitted.weights), card
     return graph, MemberCard(kind=member.kind, curves=fitted.curves)
 

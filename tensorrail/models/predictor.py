@@ -101,9 +101,8 @@ class Predictor:
             name: _load_member(folder, name, member) for name, member in card.members.items() if member.weight
         }
         refitted = [name for name in members if any(folder.glob(f"{name}.refit.*"))]
-        return Predictor(
-            card, members, {name: MemberGraph.load(folder, f"{name}.refit") for name in refitted}
-        )
+        refits = {name: _load_member(folder, f"{name}.refit", card.members[name]) for name in refitted}
+        return Predictor(card, members, refits)
 
     def __repr__(self) -> str:
         members = ", ".join(f"{card.kind} × {card.weight:.2g}" for card in self.card.members.values())

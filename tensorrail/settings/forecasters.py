@@ -1,12 +1,13 @@
 """The kinds of member that forecast quantiles."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from tensorrail.errors import UserError
 from tensorrail.settings.member import Member
 from tensorrail.settings.networks import Width
+from tensorrail.settings.pretrained import Pretrained
 from tensorrail.settings.section import Rate
 
 if TYPE_CHECKING:
@@ -23,22 +24,11 @@ class Forecaster(Member):
             raise UserError(f"model.kind: {self.kind} forecasts a series; for other data use another kind")
 
 
-class Chronos(Forecaster):
+class Chronos(Forecaster, Pretrained):
     """Amazon's [pretrained Chronos-2](forecasting.md#pretrained-weights). It needs no training."""
 
     kind: Literal["chronos"]
     learns: ClassVar[bool] = False
-    folder: str | None = Field(
-        None, description="A folder that holds `model.safetensors`. By default it comes from the hub."
-    )
-    sha256: str | None = Field(
-        None, pattern="^[0-9a-f]{64}$", description="That file's checksum, if it is not the published one."
-    )
-
-    @model_validator(mode="after")
-    def _has_the_folder(self) -> Self:
-        self._refuse_unless(self.folder, "folder", "sha256")
-        return self
 
     def affordable_origins(self, dataset: "Dataset", windowing: "Windowing") -> int:
         from tensorrail.models.forecasters.tokens import affordable_origins

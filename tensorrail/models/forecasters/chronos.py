@@ -7,7 +7,7 @@ from tensorrail.models.backend import tf
 from tensorrail.models.forecasters import gaps, tokens, transformer
 from tensorrail.models.member import FitRequest, Fitted
 from tensorrail.models.pretrained.graph import WeightsFile
-from tensorrail.models.pretrained.weights import CHRONOS_2, PublishedWeights
+from tensorrail.models.pretrained.weights import CHRONOS_2
 from tensorrail.settings.forecasters import Chronos
 from tensorrail.tasks.series.quantiles import LEVELS, MIDDLE, interpolation
 
@@ -17,8 +17,7 @@ REACH = 3  # From the median, in multiples of the largest value seen.
 def fit_chronos(settings: Chronos, request: FitRequest) -> Fitted:
     if request.encoding.windowing.horizon > tokens.LONGEST_HORIZON:
         raise UserError(f"window.horizon: chronos forecasts at most {tokens.LONGEST_HORIZON:,} steps at once")
-    own = PublishedWeights(sha256=settings.sha256 or CHRONOS_2.sha256, folder=settings.folder)
-    encoding, file = request.encoding, WeightsFile(own if settings.folder else CHRONOS_2)
+    encoding, file = request.encoding, WeightsFile(CHRONOS_2.or_in(settings.folder, settings.sha256))
     columns, length = encoding.schema.inputs, encoding.windowing.length
     if "input_patch_embedding.hidden_layer.weight" not in file.names:
         raise UserError(f"the weights in {settings.folder} are not those of Chronos-2; name another folder")

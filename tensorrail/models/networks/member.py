@@ -5,8 +5,10 @@ from functools import partial
 
 from tensorrail.custom.files import is_custom_path
 from tensorrail.models.backend import tf
+from tensorrail.models.card import Curves
 from tensorrail.models.graph import Answer, MemberGraph
 from tensorrail.models.member import FitRequest, Fitted
+from tensorrail.models.networks.cases import Cases
 from tensorrail.models.networks.custom import custom_loss
 from tensorrail.models.networks.network import Network, Tensors
 from tensorrail.models.training.fit import fit
@@ -14,14 +16,25 @@ from tensorrail.tasks.encoding import Encoding
 
 
 def fit_network(network: Network, request: FitRequest) -> Fitted:
-    dataset, encoding, settings = request.dataset, request.encoding, request.settings
+    dataset, encoding = request.dataset, request.encoding
     own_loss, answer = is_custom_path(request.loss), network_answer(network, encoding)
-    curves = fit(
+    train = encoding.cases(dataset, request.train, own_loss)
+    validation = None if request.validation is None else encoding.cases(dataset, request.validation, own_loss)
+    curves = train_network(network, train, validation, answer, request)
+    return Fitted(answer, network.arrays(), curves)
+
+
+def train_network(
+    network: Network, train: Cases, validation: Cases | None, answer: Answer, request: FitRequest
+) -> Curves:
+    """`answer` takes the network's arrays as its weights."""
+    settings = request.settings
+    return fit(
         network,
-        encoding.cases(dataset, request.train, own_loss),
-        None if request.validation is None else encoding.cases(dataset, request.validation, own_loss),
+        train,
+        validation,
         settings,
-        custom_loss(request.loss, encoding) if own_loss else request.loss,
+        custom_loss(request.loss, request.encoding) if is_custom_path(request.loss) else request.loss,
         request.checkpoints,
         request.logs,
         request.title,
@@ -29,7 +42,6 @@ def fit_network(network: Network, request: FitRequest) -> Fitted:
         stop_at=request.earlier.kept_step if request.earlier and settings.patience else None,
         error=_error_of_weights(network, answer, request) if settings.patience else None,
     )
-    return Fitted(answer, network.arrays(), curves)
 
 
 def network_answer(network: Network, encoding: Encoding) -> Answer:

@@ -1,4 +1,4 @@
-"""A member whose graph is saved with the model, and whose weights are not."""
+"""A member whose graph is saved with the model, and whose published weights are not."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,10 +13,13 @@ from tensorrail.models.pretrained.weights import PublishedWeights, locate
 
 
 class WeightsFile(Sequence[np.ndarray]):
-    """The arrays of a safetensors file in the order of their names. Each is read when it is asked for."""
+    """The arrays of a safetensors file in the order of their names, and then any that the member `learned`.
 
-    def __init__(self, weights: PublishedWeights) -> None:
-        self.published, self._path = weights, locate(weights)
+    Each of the file's is read when it is asked for.
+    """
+
+    def __init__(self, weights: PublishedWeights, learned: Sequence[np.ndarray] = ()) -> None:
+        self.published, self.learned, self._path = weights, learned, locate(weights)
         try:
             with safe_open(self._path, "numpy") as file:
                 self.names = sorted(file.keys())
@@ -24,18 +27,26 @@ class WeightsFile(Sequence[np.ndarray]):
             raise UserError(f"{self._path} is not a safetensors file ({error}); copy it again") from error
 
     def __len__(self) -> int:
-        return len(self.names)
+        return len(self.names) + len(self.learned)
 
     def __getitem__(self, position: Any) -> Any:
+        if position >= len(self.names):
+            return self.learned[position - len(self.names)]
         name = self.names[position]
         with safe_open(self._path, "numpy") as file:
             return file.get_tensor(name)
 
 
 class PretrainedGraph(MemberGraph):
+    weights: WeightsFile
+
     def save(self, folder: Path, name: str) -> None:
-        (folder / f"{name}.graph.pb").write_bytes(self.definition)
+        if self.weights.learned:
+            MemberGraph(self.definition, self.weights.learned).save(folder, name)
+        else:
+            (folder / f"{name}.graph.pb").write_bytes(self.definition)
 
     @classmethod
     def load_with(cls, folder: Path, name: str, weights: PublishedWeights) -> Self:
-        return cls((folder / f"{name}.graph.pb").read_bytes(), WeightsFile(weights))
+        learned = MemberGraph.load(folder, name).weights if (folder / f"{name}.weights.npz").exists() else ()
+        return cls((folder / f"{name}.graph.pb").read_bytes(), WeightsFile(weights, learned))

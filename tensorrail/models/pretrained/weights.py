@@ -20,12 +20,30 @@ class PublishedWeights(Record):
     revision: str | None = None
     folder: str | None = None
 
+    def or_in(self, folder: str | None, sha256: str | None) -> "PublishedWeights":
+        """These, or those in the user's folder."""
+        return PublishedWeights(sha256=sha256 or self.sha256, folder=folder) if folder else self
+
 
 CHRONOS_2 = PublishedWeights(
     sha256="ddcda3c7508bf2528087723e98a20707cc04b7f370ae275a9fd88078ddba4f42",
     repository="amazon/chronos-2",
     revision="29ec3766d36d6f73f0696f85560a422f50e8498c",
 )
+DINOV2_SMALL = PublishedWeights(
+    sha256="ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+    repository="facebook/dinov2-small",
+    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+)
+
+
+def can_fetch(weights: PublishedWeights) -> bool:
+    """This fetches them, so that a build never has to do without a member that `add` wrote."""
+    try:
+        locate(weights)
+    except DownloadError:
+        return False
+    return True
 
 
 def locate(weights: PublishedWeights) -> Path:

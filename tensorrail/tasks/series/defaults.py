@@ -3,9 +3,9 @@
 import numpy as np
 
 from tensorrail.data.storage.dataset import Dataset, Part
-from tensorrail.errors import DownloadError, UserError
+from tensorrail.errors import UserError
 from tensorrail.models.forecasters import tokens
-from tensorrail.models.pretrained.weights import CHRONOS_2, locate
+from tensorrail.models.pretrained.weights import CHRONOS_2, can_fetch
 from tensorrail.tasks.defaults import Block, Defaults, batch_size
 from tensorrail.tasks.series.seasons import find_season
 
@@ -54,13 +54,10 @@ class ForecastingDefaults(Defaults):
 
 
 def _can_use_chronos(horizon: int) -> bool:
-    """This fetches its weights, so that a build never has to do without a member."""
     if horizon > tokens.LONGEST_HORIZON:
         print(f"Left out Chronos-2, which forecasts at most {tokens.LONGEST_HORIZON:,} steps.")
         return False
-    try:
-        locate(CHRONOS_2)
-    except DownloadError:
+    if not can_fetch(CHRONOS_2):
         print(
             "Left out Chronos-2, as its weights can't be fetched from the Hugging Face Hub. "
             "To use it later, add `chronos: {kind: chronos}` to the model's members in params.yaml."
