@@ -1,28 +1,37 @@
 """Resize images, for training, `predict` and `export` alike.
 
-It is bilinear with antialiasing, in the fixed-point arithmetic of Pillow 13. Every sum is of whole numbers
-that float64 holds exactly, so NumPy and TensorFlow give the same bytes on any machine.
+It is bilinear with antialiasing. Pillow resizes files. An export does its fixed-point arithmetic, in which
+every sum is of whole numbers that float64 holds exactly, so the two give the same bytes on any machine.
 """
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 ONE = 2.0**22
 
 
-def resize(images: Any, shape: Sequence[int], xp: Any = np) -> Any:
+def resize_picture(image: Image.Image, shape: Sequence[int]) -> np.ndarray:
+    """uint8 of that shape. One axis at a time, as Pillow's releases differ in which they take first."""
+    height, width, _ = shape
+    rows_first = _rows_first(image.height - height, image.width - width, np)
+    for size in ((image.width, height) if rows_first else (width, image.height), (width, height)):
+        image = image.resize(size, Image.Resampling.BILINEAR) if size != image.size else image
+    return np.asarray(image).reshape(shape)
+
+
+def resize(images: Any, shape: Sequence[int], xp: Any) -> Any:
     """From uint8 [images, any height, any width, channels] to uint8 [images, *shape].
 
     Args:
-        xp: NumPy, or TensorFlow's version of it inside a `tf.function` with AutoGraph.
+        xp: TensorFlow's version of NumPy, inside a `tf.function` with AutoGraph.
     """
     height, width, channels = shape
     column, row = images[0, :, 0, 0], images[0, 0, :, 0]
     down, across = _weights(column, height, xp), xp.transpose(_weights(row, width, xp))
-    # Each pass rounds, so their order shows. A tall image loses its rows first.
-    rows_first = xp.size(column) - height > xp.maximum(2 * (xp.size(row) - width), 0)
+    rows_first = _rows_first(xp.size(column) - height, xp.size(row) - width, xp)
     planes = []
     for channel in range(channels):  # One at a time, as a photograph in float64 is large.
         plane = xp.asarray(images[..., channel], xp.float64)
@@ -32,6 +41,11 @@ def resize(images: Any, shape: Sequence[int], xp: Any = np) -> Any:
             plane = _product(down, _product(plane, across, xp), xp)
         planes.append(plane)
     return xp.asarray(xp.stack(planes, axis=-1), xp.uint8)
+
+
+def _rows_first(rows_lost: Any, columns_lost: Any, xp: Any) -> Any:
+    """Each pass rounds, so their order shows. A tall image loses its rows first."""
+    return rows_lost > xp.maximum(2 * columns_lost, 0)
 
 
 def _product(left: Any, right: Any, xp: Any) -> Any:

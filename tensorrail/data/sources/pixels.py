@@ -1,17 +1,22 @@
-"""From image files to pixels, one file at a time."""
+"""From image files to pixels."""
 
 import math
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image
 
-from tensorrail.data.resizing import resize
+from tensorrail import process
+from tensorrail.data.resizing import resize_picture
+from tensorrail.data.storage.spill import spilled
 from tensorrail.errors import UserError
 
 MAX_BYTES = 4 * 2**30
+MOST_THREADS, VALUES_A_TURN = 4, 2**16
 WHOLE_RANGE = (0, 2**16 - 1)
 GLANCE = (128, 128)
 # By EXIF orientation. Pillow's own `exif_transpose` also rewrites the EXIF block, and fails on a faulty one.
@@ -27,18 +32,27 @@ UPRIGHT = {
 
 
 def read_images(files: Sequence[Path], shape: Sequence[int], pixel_range: tuple[int, int]) -> np.ndarray:
-    """[files, height, width, channels] uint8."""
+    """[files, height, width, channels] uint8, on the disk. Memory holds one whole image for each thread."""
     if len(files) * math.prod(shape) > MAX_BYTES:
         raise UserError(
             f"{len(files):,} images pass the limit of {MAX_BYTES // 2**30} GiB; lower source.size"
         )
-    images, mode = np.empty((len(files), *shape), np.uint8), "RGB" if shape[2] == 3 else "L"
-    for position, file in enumerate(files):
-        with _opened(file) as image:
-            shown = _as_shown(image, pixel_range)
-            pixels = np.atleast_3d(np.asarray(shown if shown.mode == mode else shown.convert(mode)))
-        images[position] = pixels if pixels.shape == tuple(shape) else resize(pixels[None], shape)[0]
-    return images
+
+    def read_all(group: Sequence[Path]) -> list[np.ndarray]:
+        return [read_image(file, shape, pixel_range) for file in group]
+
+    # Threads would only slow small images down, unless each takes many at once.
+    size = math.ceil(VALUES_A_TURN / math.prod(shape))
+    with ThreadPoolExecutor(min(process.cores(), MOST_THREADS)) as pool:
+        groups = pool.map(read_all, (files[at : at + size] for at in range(0, len(files), size)))
+        return spilled(chain.from_iterable(groups))
+
+
+def read_image(file: Path, shape: Sequence[int], pixel_range: tuple[int, int]) -> np.ndarray:
+    mode = "RGB" if shape[2] == 3 else "L"
+    with _opened(file) as image:
+        shown = _as_shown(image, pixel_range)
+        return resize_picture(shown if shown.mode == mode else shown.convert(mode), shape)
 
 
 def find_pixel_range(files: Sequence[Path]) -> tuple[int, int]:

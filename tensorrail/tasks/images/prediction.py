@@ -7,9 +7,10 @@ import pandas as pd
 
 from tensorrail.data.resizing import resize
 from tensorrail.data.sources.images import find_images
-from tensorrail.data.sources.pixels import read_images
+from tensorrail.data.sources.pixels import read_image
 from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
+from tensorrail.tasks.images.encoding import ImageClassificationEncoding
 from tensorrail.tasks.prediction import Query, Tensors
 from tensorrail.tasks.tables.answers import keyed
 from tensorrail.tasks.tables.prediction import ClassificationPrediction
@@ -20,12 +21,13 @@ class ImageClassificationPrediction(ClassificationPrediction):
         if not isinstance(path := query.data, Path):
             raise UserError("this model takes an image or a folder of images, found a DataFrame")
         files, folder = (find_images(path, query.note), path) if path.is_dir() else ([path], path.parent)
-        size, shape = self.predictor.encoding.cases_at_once, self.schema.image_shape
-        batches = (
-            read_images(files[at : at + size], shape, self.schema.pixel_range)
-            for at in range(0, len(files), size)
-        )
-        answers = np.concatenate([self.predictor.answer(tf.constant(batch)) for batch in batches])
+        shape, encoding = self.schema.image_shape, self.predictor.encoding
+        assert isinstance(encoding, ImageClassificationEncoding)
+
+        def images(batch: slice) -> np.ndarray:
+            return np.stack([read_image(file, shape, self.schema.pixel_range) for file in files[batch]])
+
+        answers = encoding.side_by_side(self.predictor.answer, images, len(files))
         names = np.array([file.relative_to(folder).as_posix() for file in files])
         return keyed({"file": names}, self.columns(answers))
 

@@ -94,7 +94,7 @@ def test_an_oversized_text_block_is_one_line_that_names_the_file(tmp_path):
         load(tmp_path, {})
 
 
-def test_adding_large_photos_takes_the_memory_of_one(tmp_path, monkeypatch):
+def test_adding_large_photos_takes_the_memory_of_one_for_each_thread(tmp_path, monkeypatch):
     decode, decoded, held, widths = JpegImagePlugin.JpegImageFile.load, {}, [], []
 
     def watched(image):
@@ -108,7 +108,7 @@ def test_adding_large_photos_takes_the_memory_of_one(tmp_path, monkeypatch):
         for number in range(count):
             Image.new("RGB", (1600, 1200), (number, 0, 200)).save(folder / f"{number}.jpg")
         widths.clear()
-        source = ImageSource(**choose_source(folder.parent, Namespace()))
+        source = ImageSource(**choose_source(folder.parent, Namespace(pretrained=False)))
         assert max(widths) == 200  # A glance is enough to choose the settings.
         tracemalloc.start()  # It sees NumPy's arrays, but not Pillow's pixels.
         try:
@@ -117,6 +117,7 @@ def test_adding_large_photos_takes_the_memory_of_one(tmp_path, monkeypatch):
         finally:
             tracemalloc.stop()
 
+    monkeypatch.setattr("tensorrail.process.cores", lambda: 1)
     monkeypatch.setattr(JpegImagePlugin.JpegImageFile, "load", watched)
     few, many = peak_bytes(2), peak_bytes(10)
     assert many < few + 1600 * 1200 * 3
