@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from tensorrail.errors import UserError
+from tensorrail.settings.backbone import Backbone
 from tensorrail.settings.member import Member
 from tensorrail.settings.section import Count, CustomPath, Positive, Rate
 
@@ -133,7 +134,7 @@ class PythonModel(Member):
         return fit_network(build_custom(self, encoding, encoding.outputs(request.loss), seed), request)
 
 
-AnyNetwork = Linear | Dense | Convolutional | Recurrent | Lstm | PythonModel
+AnyNetwork = Linear | Dense | Convolutional | Recurrent | Lstm | PythonModel | Backbone
 
 
 def _require_axes(kind: str, sides: list[int]) -> None:

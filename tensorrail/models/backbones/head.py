@@ -1,0 +1,69 @@
+"""The linear classifier on a backbone's features: a logistic regression whose penalty is cross-validated."""
+
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from threadpoolctl import threadpool_limits
+
+from tensorrail.errors import UserError
+
+INVERSE_PENALTIES = 10 ** np.arange(-3, 1.1, 0.5)
+FOLDS, ENOUGH_HELD_OUT = 5, 1000
+ABSENT = -30.0  # The logit of a class that has no training image.
+
+
+def fit_head(
+    features: np.ndarray, codes: np.ndarray, classes: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """A kernel [features, classes] and a bias [classes], from features [images, views, features]."""
+    if not np.ptp(codes):
+        raise UserError("the training images are all of one class; add images of another")
+    center, scale = features.mean(axis=(0, 1)), features.std(axis=(0, 1)).mean() or 1
+    features = (features - center) / scale
+    # With more threads, the order of a sum would depend on the cores.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model = _fit(LogisticRegression(), _best_inverse_penalty(features, codes, seed), features, codes)
+        kernel, bias = np.zeros((features.shape[-1], classes)), np.full(classes, ABSENT)
+        bias[model.classes_] = 0
+        fitted = model.classes_[-len(model.coef_) :]  # Of two classes, the second alone has weights.
+        kernel[:, fitted] = model.coef_.T / scale
+        bias[fitted] = model.intercept_ - center @ kernel[:, fitted]
+    return kernel.astype(np.float32), bias.astype(np.float32)
+
+
+def _fit(
+    model: LogisticRegression, inverse: float, features: np.ndarray, codes: np.ndarray
+) -> LogisticRegression:
+    """All the views of an image weigh as one."""
+    views = features.shape[1]
+    model.set_params(C=inverse / views, max_iter=300)
+    return model.fit(features.reshape(-1, features.shape[-1]), codes.repeat(views))
+
+
+def _best_inverse_penalty(features: np.ndarray, codes: np.ndarray, seed: int) -> float:
+    """Relax the penalty for as long as the held-out loss falls."""
+    folds = [(LogisticRegression(warm_start=True), held) for held in _folds(codes, seed)]
+    best, least = INVERSE_PENALTIES[0], np.inf
+    for inverse in INVERSE_PENALTIES:
+        loss = 0.0
+        for model, held in folds:
+            chances = _fit(model, inverse, features[~held], codes[~held]).predict_proba(features[held, 0])
+            loss += log_loss(codes[held], chances, labels=model.classes_, normalize=False)
+        if loss > least:
+            break
+        best, least = inverse, loss
+    return float(best)
+
+
+def _folds(codes: np.ndarray, seed: int) -> Iterator[np.ndarray]:
+    """Masks of held-out images, dealt class by class. A class's only image is never held out."""
+    order = np.lexsort((np.random.default_rng(seed).random(len(codes)), codes))
+    folds = np.where(np.bincount(codes)[codes] > 1, np.argsort(order) % FOLDS, -1)
+    for fold in np.unique(folds[folds >= 0]):
+        yield folds == fold
+        if np.count_nonzero((folds >= 0) & (folds <= fold)) >= ENOUGH_HELD_OUT:
+            return
