@@ -57,7 +57,9 @@ class MemberGraph:
         try:
             with tf.init_scope():
                 whole = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(definition, name=""), [])
-                pruned = whole.prune(inputs, "answer:0")
+                # Without a signature, each call first fails to match one, and prints every weight to say so.
+                specs = [tf.TensorSpec.from_tensor(whole.graph.get_tensor_by_name(name)) for name in inputs]
+                pruned = whole.prune(inputs, "answer:0", input_signature=(tuple(specs), {}))
         except (tf.errors.OpError, ValueError) as error:
             raise UserError(f"TensorFlow {tf.__version__} can't run this model: {error}") from error
         return lambda *arguments: pruned(*map(tf.convert_to_tensor, arguments))
