@@ -33,7 +33,7 @@ def _filled_for_one_class(dataset: Dataset) -> dict[str, str]:
     target = dataset.targets[rows].astype(int)
     for name, column in zip(dataset.schema.input_names, dataset.values[rows].T, strict=True):
         labels = dataset.labels.inputs.get(name)
-        empty = np.isnan(column) if labels is None else np.array(labels)[column.astype(int)] == ""
+        empty = np.isnan(column) if labels is None else column == (labels.index("") if "" in labels else -1)
         values, counts = np.unique(column, return_counts=True)
         # A flag or a kind may well belong to one class. A stand-in among many real values is a blank.
         unusual = ~empty & (column != values[counts.argmax()]) & (len(values) > 2)

@@ -21,7 +21,7 @@ class Summary(Record):
 class Column(Record):
     name: str
     role: ColumnRole
-    type: Literal["number", "category", "time", "image"]
+    type: Literal["number", "category", "time", "text", "image"]  # A time is seconds since 1970.
     unit: str | None = None  # As the file spelled it: kg, % or $.
     categories: list[str] = []  # Those that a model tells apart, or a target's classes. "" is missing.
     summary: Summary | None = None

@@ -5,7 +5,8 @@ import numpy as np
 from tensorrail.data.schema import PERCENTILES, Schema, Summary
 from tensorrail.data.storage.dataset import Dataset, Part
 
-MAX_CATEGORIES = 256
+COMMON_CATEGORIES = 256
+MOST_CATEGORIES = 50_000  # Of a table's column. Past the common ones, a value must be in two rows.
 MAX_ROWS = 100_000
 
 
@@ -18,10 +19,11 @@ def fitted_schema(dataset: Dataset) -> Schema:
         summaries[schema.target.name] = Summary(shares=shares.tolist())
     else:
         summaries[schema.target.name] = _of_numbers(targets)
-    for position, name in enumerate(schema.input_names):
-        values = dataset.values[rows, position]
+    for position, column in enumerate(schema.inputs):
+        name, values = column.name, dataset.values[rows, position]
         if labels := dataset.labels.inputs.get(name):
-            categories[name], summaries[name] = _of_text(values.astype(int), labels)
+            most = 0 if column.type == "text" else COMMON_CATEGORIES if schema.calendar else MOST_CATEGORIES
+            categories[name], summaries[name] = _of_text(values.astype(int), labels, most)
         else:
             summaries[name] = _of_numbers(values)
     return schema.with_columns(categories=categories, summary=summaries)
@@ -38,9 +40,10 @@ def _of_numbers(values: np.ndarray) -> Summary:
     )
 
 
-def _of_text(codes: np.ndarray, labels: list[str]) -> tuple[list[str], Summary]:
+def _of_text(codes: np.ndarray, labels: list[str], most: int) -> tuple[list[str], Summary]:
     """The commonest values become the categories."""
-    shares = np.bincount(codes, minlength=len(labels)) / len(codes)
-    kept = np.sort(np.argsort(-shares, kind="stable")[: min(MAX_CATEGORIES, np.count_nonzero(shares))])
+    counts = np.bincount(codes, minlength=len(labels))
+    wanted = max(min(COMMON_CATEGORIES, np.count_nonzero(counts)), np.count_nonzero(counts > 1))
+    shares, kept = counts / len(codes), np.sort(np.argsort(-counts, kind="stable")[: min(wanted, most)])
     missing = shares[labels.index("")] if "" in labels else 0.0
     return [labels[code] for code in kept], Summary(missing=missing, shares=shares[kept].tolist())

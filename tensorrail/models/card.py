@@ -22,6 +22,8 @@ class Curves(Record):
     steps: list[int] = []
     train_loss: list[float] = []  # The mean over the batches since the point before, with dropout on.
     validation_loss: list[float] = []
+    unit: str = "step"  # What `steps` count.
+    metric: str | None = None  # What `validation_loss` is, where that is not the loss.
     kept_step: int = 0  # The one whose weights were kept.
     snapshots: dict[int, list[list[float]]] = {}  # A small network's weights, flattened, at a few steps.
 
@@ -34,6 +36,14 @@ class MemberCard(Record):
     pretrained: PublishedWeights | None = None  # Such weights are not in the model's folder.
 
 
+class Bands(Record):
+    """A regression's errors at each end of its intervals, for a few sizes of prediction."""
+
+    predictions: list[float]
+    errors: dict[str, list[float]]
+    never_negative: bool
+
+
 class Calibration(Record):
     """What the validation cases said about the blend's answers."""
 
@@ -43,7 +53,10 @@ class Calibration(Record):
     stretches: dict[int, float] = {}  # The factor on each interval's width.
     skew: float = 1.0  # The factor on the gap from the median to the mean.
     counts: bool = False  # The target is a whole number.
+    # Of a table or images:
     decision: Decision | None = None
+    sharpness: float = 1.0  # The power that probabilities are raised to.
+    bands: Bands | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

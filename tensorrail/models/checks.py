@@ -12,6 +12,8 @@ from tensorrail.tasks.cases import CaseListing
 
 def check_suits(schema: Schema, experiment: Experiment) -> None:
     chosen_loss(schema, experiment.train)
+    if experiment.train.folds and schema.calendar:
+        raise UserError("train.folds is for a table or images; a series is validated at many origins")
     settings = experiment.evaluate
     for key in sorted(settings.decision_keys):
         if len(schema.classes) != 2:

@@ -17,19 +17,22 @@ import numpy as np
 from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
 
-Answer = Callable[[tf.Tensor, list[tf.Tensor]], tf.Tensor]  # Of raw cases and weights.
+Raw = Any  # A batch of raw cases: one tensor, or a tuple of them where a table has free text.
+Answer = Callable[[Raw, list[tf.Tensor]], tf.Tensor]  # Of raw cases and weights.
+RAW_NAMES = ("raw", "raw_text")
 
 
 @dataclass(frozen=True)
 class MemberGraph:
-    """`definition` is a GraphDef with the placeholders `raw` and `weight_N`, and the node `answer`."""
+    """`definition` is a GraphDef from the placeholders of RAW_NAMES and `weight_N` to the node `answer`."""
 
     definition: bytes
     weights: Sequence[np.ndarray]
 
     @classmethod
-    def trace(cls, answer: Answer, raw: tf.TensorSpec, weights: Sequence[np.ndarray]) -> Self:
-        specs = [tf.TensorSpec.from_spec(raw, "raw")]
+    def trace(cls, answer: Answer, raw: Any, weights: Sequence[np.ndarray]) -> Self:
+        inputs = map(tf.TensorSpec.from_spec, tf.nest.flatten(raw), RAW_NAMES)
+        specs = [tf.nest.pack_sequence_as(raw, list(inputs))]
         specs += [tf.TensorSpec(array.shape, array.dtype, f"weight_{at}") for at, array in enumerate(weights)]
         traced = tf.function(
             lambda raw, *weights: tf.identity(answer(raw, list(weights)), "answer"), autograph=False
@@ -41,7 +44,7 @@ class MemberGraph:
         _name_functions(definition, hashlib.sha256(_serialized(definition)).hexdigest()[:16])
         return cls(_serialized(definition), list(weights))
 
-    def __call__(self, raw: tf.Tensor) -> tf.Tensor:
+    def __call__(self, raw: Raw) -> tf.Tensor:
         return self.function(raw, *self.variables)
 
     @cached_property
@@ -53,7 +56,8 @@ class MemberGraph:
     def function(self) -> Callable[..., tf.Tensor]:
         """Of raw cases, and then each weight."""
         definition = tf.compat.v1.GraphDef.FromString(self.definition)
-        inputs = ["raw:0", *(f"weight_{at}:0" for at in range(len(self.weights)))]
+        inputs = [f"{node.name}:0" for node in definition.node if node.name in RAW_NAMES]
+        inputs += [f"weight_{at}:0" for at in range(len(self.weights))]
         try:
             with tf.init_scope():
                 whole = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(definition, name=""), [])
@@ -62,7 +66,7 @@ class MemberGraph:
                 pruned = whole.prune(inputs, "answer:0", input_signature=(tuple(specs), {}))
         except (tf.errors.OpError, ValueError) as error:
             raise UserError(f"TensorFlow {tf.__version__} can't run this model: {error}") from error
-        return lambda *arguments: pruned(*map(tf.convert_to_tensor, arguments))
+        return lambda *arguments: pruned(*map(tf.convert_to_tensor, tf.nest.flatten(arguments)))
 
     def save(self, folder: Path, name: str) -> None:
         (folder / f"{name}.graph.pb").write_bytes(self.definition)

@@ -10,8 +10,9 @@ from tensorrail.custom.running import running
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.data.storage.windows import Windowing, Windows
 from tensorrail.models.backend import keras, tf
-from tensorrail.models.card import Card, Curves, MemberCard
+from tensorrail.models.card import Card, MemberCard
 from tensorrail.models.checks import chosen_costs, chosen_loss
+from tensorrail.models.folds import by_folds, fit_each_fold
 from tensorrail.models.forecasters.closures import fit_to_open_steps
 from tensorrail.models.forecasters.points import fit_with_spread
 from tensorrail.models.forecasters.validation import QuantileValidation
@@ -19,9 +20,12 @@ from tensorrail.models.graph import MemberGraph
 from tensorrail.models.member import FitRequest
 from tensorrail.models.predictor import Predictor
 from tensorrail.models.pretrained.graph import PretrainedGraph, WeightsFile
+from tensorrail.models.row_validation import RowValidation
 from tensorrail.models.validation import Validation
+from tensorrail.settings.evaluate import Evaluate
 from tensorrail.settings.experiment import Experiment
 from tensorrail.settings.member import Member
+from tensorrail.tasks.encoding import encoding_for
 
 
 def learn(
@@ -46,31 +50,51 @@ def learn(
         libraries={library.__name__: library.__version__ for library in (tf, keras, np)},
         logs=logs.as_posix() if logs else None,
     )
-    choices = QuantileValidation if card.windowing.quantiles else Validation
-    validation = choices(card, dataset, windows, experiment.evaluate)
     request = FitRequest(
         dataset,
-        validation.encoding,
+        encoding_for(card.schema, card.scaling, card.windowing),
         experiment.train,
         card.loss,
         windows.train,
         windows.validation,
-        validation.answer_error if experiment.evaluate.metric and not card.windowing.quantiles else None,
         checkpoints=checkpoints and checkpoints.resolve(),
         logs=logs and logs.resolve(),
         title=title,
     )
-    requests = {name: _named(request, name) if len(members) > 1 else request for name in members}
+    request = by_folds(request, experiment.train.folds) if experiment.train.folds else request
+    validation = _validation(card, request, experiment.evaluate)
+    if experiment.evaluate.metric and not card.windowing.quantiles:
+        request = replace(request, validation_error=validation.answer_error)
+    requests = {name: request.named(name) if len(members) > 1 else request for name in members}
+    graphs: dict[str, MemberGraph] = {}
+    cards: dict[str, MemberCard] = {}
     with running(files):
-        fitted = {name: _fit(member, requests[name]) for name, member in members.items()}
-        cards = {name: member for name, (_, member) in fitted.items()}
-        scored = validation.blend(replace(card, members=cards), {name: fitted[name][0] for name in fitted})
-        refits = {
-            name: _fit(members[name], _for_refit(requests[name], windows, cards[name].curves))[0]
-            for name in scored.members
-            if experiment.train.refit and members[name].learns
-        }
+        for name, member in members.items():
+            judged = replace(requests[name], judge=validation.judge(dict(graphs)))
+            graphs[name], cards[name], held_out = _fit(member, judged)
+            if request.folds is not None and held_out is not None:
+                validation.out_of_fold[name] = held_out
+        scored = validation.blend(replace(card, members=cards), graphs)
+        request.shared.clear()
+        refits = {}
+        for name in scored.members if experiment.train.refit else ():
+            if members[name].learns:
+                again = requests[name].for_refit(windows.everything, cards[name].curves)
+                refits[name] = _fit(members[name], replace(again, shared=request.shared))[0]
     return Predictor(scored.card, scored.members, refits)
+
+
+def _validation(card: Card, request: FitRequest, settings: Evaluate) -> Validation:
+    kind = (
+        QuantileValidation
+        if card.windowing.quantiles
+        else Validation
+        if card.schema.calendar
+        else RowValidation
+    )
+    return kind(
+        card, request.dataset, request.train if request.validation is None else request.validation, settings
+    )
 
 
 def _windowing(dataset: Dataset, windowing: Windowing, members: dict[str, Member]) -> Windowing:
@@ -81,10 +105,13 @@ def _windowing(dataset: Dataset, windowing: Windowing, members: dict[str, Member
     return windowing.model_copy(update={"origins": origins, "quantiles": quantiles})
 
 
-def _fit(member: Member, request: FitRequest) -> tuple[MemberGraph, MemberCard]:
+def _fit(member: Member, request: FitRequest) -> tuple[MemberGraph, MemberCard, np.ndarray | None]:
+    """With `Fitted.held_out`."""
     encoding = request.encoding
     if member.gives_quantiles:
         fitted = fit_to_open_steps(member, request)
+    elif request.folds is not None and not member.takes_folds:
+        fitted = fit_each_fold(member.fit, request)
     else:
         fitted = fit_with_spread(member.fit, request) if encoding.windowing.quantiles else member.fit(request)
     graph = MemberGraph.trace(
@@ -94,19 +121,5 @@ def _fit(member: Member, request: FitRequest) -> tuple[MemberGraph, MemberCard]:
     )
     if isinstance(fitted.weights, WeightsFile):
         card = MemberCard(kind=member.kind, curves=fitted.curves, pretrained=fitted.weights.published)
-        return PretrainedGraph(graph.definition, fitted.weights), card
-    return graph, MemberCard(kind=member.kind, curves=fitted.curves)
-
-
-def _named(request: FitRequest, name: str) -> FitRequest:
-    return replace(
-        request,
-        checkpoints=request.checkpoints and request.checkpoints / name,
-        logs=request.logs and request.logs / name,
-        title=request.title and f"{request.title} ({name})",
-    )
-
-
-def _for_refit(request: FitRequest, windows: Windows, earlier: Curves) -> FitRequest:
-    unvalidated = replace(request, train=windows.everything, validation=None, validation_error=None)
-    return replace(_named(unvalidated, "refit"), earlier=earlier, logs=None)
+        return PretrainedGraph(graph.definition, fitted.weights), card, fitted.held_out
+    return graph, MemberCard(kind=member.kind, curves=fitted.curves), fitted.held_out

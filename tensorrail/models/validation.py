@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from tensorrail.data.storage.dataset import Dataset
-from tensorrail.data.storage.windows import Windows
 from tensorrail.evaluation.decisions import Decision
 from tensorrail.evaluation.metrics import METRICS
 from tensorrail.evaluation.thresholds import choose_decision
 from tensorrail.models.blending import blend_weights
 from tensorrail.models.card import Calibration, Card
+from tensorrail.models.member import Judge
 from tensorrail.models.predictor import Graphs, Predictor
 from tensorrail.models.scores import member_scores
 from tensorrail.settings.evaluate import Evaluate
@@ -21,25 +21,39 @@ from tensorrail.tasks.scoring import HeldOut, held_out, leading_metric, metric_o
 
 
 class Validation:
-    def __init__(self, card: Card, dataset: Dataset, windows: Windows, settings: Evaluate) -> None:
+    """`out_of_fold` has the members' answers where they trained by folds, as their graphs saw those rows."""
+
+    def __init__(self, card: Card, dataset: Dataset, rows: np.ndarray, settings: Evaluate) -> None:
         self.encoding = encoding_for(card.schema, card.scaling, card.windowing)
-        self._card, self._dataset, self._windows, self._settings = card, dataset, windows, settings
+        self._card, self._dataset, self._rows, self._settings = card, dataset, rows, settings
+        self.out_of_fold: dict[str, np.ndarray] = {}
+        self._answered: dict[str, np.ndarray] = {}
 
     def answer_error(self, answer: TensorFunction) -> float:
         return self._error(self._predictions(answer))
 
+    def judge(self, earlier: Graphs) -> Judge | None:
+        """For the member that follows those."""
+        return None
+
     def blend(self, card: Card, members: Graphs) -> Predictor:
         """Those of the fitted members that earn a weight, calibrated. `card` lists them all."""
-        if len(members) > 1:
-            answers = {name: self._predictions(member) for name, member in members.items()}
-            card = self._weighted(card, answers, blend_weights(list(answers.values()), self._error))
+        card = self._with_weights(card, members)
         kept = {name: member for name, member in members.items() if card.members[name].weight}
-        answer, two_classes = Predictor(card, kept).answer, len(card.schema.classes) == 2
-        calibration = Calibration(
-            intervals=self.encoding.intervals(answer, self._dataset),
-            decision=self._decision(self._predictions(answer)) if two_classes else None,
-        )
-        return Predictor(replace(card, calibration=calibration), kept)
+        intervals = self.encoding.intervals(Predictor(card, kept).answer, self._dataset)
+        return Predictor(replace(card, calibration=Calibration(intervals=intervals)), kept)
+
+    def _with_weights(self, card: Card, members: Graphs) -> Card:
+        if len(members) == 1:
+            return card
+        answers = self._answers(members)
+        return self._weighted(card, answers, blend_weights(list(answers.values()), self._error))
+
+    def _answers(self, members: Graphs) -> dict[str, np.ndarray]:
+        self._answered |= self.out_of_fold
+        for name in members.keys() - self._answered.keys():
+            self._answered[name] = self._predictions(members[name])
+        return {name: self._answered[name] for name in members}
 
     def _weighted(self, card: Card, answers: Mapping[str, np.ndarray], weights: list[float]) -> Card:
         members = {
@@ -52,7 +66,7 @@ class Validation:
 
     @cached_property
     def _cases(self) -> HeldOut:
-        return held_out(self._card, self._dataset, self._windows.validation)
+        return held_out(self._card, self._dataset, self._rows)
 
     def _predictions(self, answer: TensorFunction) -> np.ndarray:
         return self.encoding.predict(answer, self._dataset, self._cases.rows)

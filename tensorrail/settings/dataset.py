@@ -38,8 +38,12 @@ class TableSource(FileSource):
         None, description="By default classification where the target is text or a few whole numbers."
     )
     features: list[Text] | None = Field(
-        None, min_length=1, description="The input columns. By default all but the target, IDs and dates."
+        None,
+        min_length=1,
+        description="The input columns. By default all but the target, IDs, dates and free text.",
     )
+    dates: list[Text] = Field([], description="Columns of dates to use too, as their parts and their age.")
+    text: list[Text] = Field([], description="Columns of free text to use too, as their n-grams.")
     time: Text | None = Field(
         None, description="Split by this column of dates, with the latest rows for test."
     )

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
+from tensorrail.custom.files import is_custom_path
 from tensorrail.settings.dataset import DatasetSettings
 from tensorrail.settings.evaluate import Evaluate
 from tensorrail.settings.model import ModelSettings
@@ -28,6 +29,17 @@ class Experiment(Section):
         for member in self.model.by_name().values():
             if self.window.targets == "every_step" and not isinstance(member, Recurrent | PythonModel):
                 raise ValueError(f"window.targets: every_step needs an rnn, gru or lstm, found {member.kind}")
+        return self
+
+    @model_validator(mode="after")
+    def _suits_each_member(self) -> Self:
+        for member in self.model.by_name().values():
+            if member.learns and member.stepwise and not (self.train.steps or self.train.epochs):
+                raise ValueError("train: give either steps or epochs")
+            if not member.takes_own_loss and is_custom_path(self.train.loss or ""):
+                raise ValueError(
+                    f"train.loss: {member.kind} can't train on your own loss; use the kind dense"
+                )
         return self
 
     @model_validator(mode="after")

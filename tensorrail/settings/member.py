@@ -15,6 +15,9 @@ class Member(Section):
     kind: str
     gives_quantiles: ClassVar[bool] = False
     learns: ClassVar[bool] = True  # One that does not is never refitted.
+    stepwise: ClassVar[bool] = True  # If it learns, it does so for `train.steps` or `train.epochs`.
+    takes_folds: ClassVar[bool] = False  # It answers `FitRequest.folds` itself, and not by a fit for each.
+    takes_own_loss: ClassVar[bool] = True
 
     def by_name(self) -> "dict[str, Member]":
         """On its own it is a blend of one."""

@@ -8,9 +8,10 @@ from tensorrail.settings.forecasters import AnyForecaster
 from tensorrail.settings.member import Member
 from tensorrail.settings.networks import AnyNetwork
 from tensorrail.settings.section import Section
+from tensorrail.settings.tables import AnyTableMember
 
 # The register.
-AnyMember = AnyNetwork | AnyForecaster
+AnyMember = AnyNetwork | AnyTableMember | AnyForecaster
 MemberName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,39}$")]  # It names files.
 
 

@@ -17,7 +17,9 @@ def _known_loss(name: str) -> str:
 
 
 class Train(Section):
-    steps: Count | None = Field(None, description="How many batches to train on. Give this or `epochs`.")
+    steps: Count | None = Field(
+        None, description="How many batches to train on. A network needs this or `epochs`."
+    )
     epochs: Positive | None = Field(None, description="How many passes over the training cases.")
     batch_size: Count = Field(32, description="Cases in a batch, at most all the training cases.")
     seed: Seed = Field(1, description="Decides the first weights, the order of cases and the dropout.")
@@ -33,6 +35,10 @@ class Train(Section):
         0.0, description="Adds this times the sum of the weights' sizes. Biases are free."
     )
     l2: NonNegative = Field(0.0, description="Adds this times half the sum of the squared weights.")
+
+    weight_decay: NonNegative = Field(
+        0.0, description="Each step shrinks the weights by this times the rate."
+    )
 
     optimizer: Literal["sgd", "momentum", "adagrad", "adadelta", "rmsprop", "adam"] = Field(
         "adam", description="Each has Keras's default constants."
@@ -56,6 +62,12 @@ class Train(Section):
     patience: Count | None = Field(
         None, description="Stop after this many validations with no gain, and keep the best weights."
     )
+    folds: int | None = Field(
+        None,
+        ge=2,
+        le=20,
+        description="Validate by this many [folds](tables.md#folds) of the training and validation rows.",
+    )
     refit: bool = Field(
         False,
         description="Train once more on all rows, for `forecast.csv`, `predict` and `export`. "
@@ -64,7 +76,7 @@ class Train(Section):
 
     @model_validator(mode="after")
     def _has_one_length(self) -> Self:
-        if (self.steps is None) == (self.epochs is None):
+        if self.steps and self.epochs:
             raise ValueError("give either steps or epochs")
         return self
 

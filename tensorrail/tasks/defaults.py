@@ -25,10 +25,6 @@ class Defaults(TaskStep, ABC):
         """
 
 
-def rough(value: float) -> float:
-    return float(f"{value:.1g}")
-
-
 def batch_size(wanted: float, least: int, most: int) -> int:
     return 2 ** round(math.log2(min(max(wanted, least), most)))
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from tensorrail.data.storage.dataset import Dataset, Scaling
 from tensorrail.data.storage.windows import Windowing
 from tensorrail.models.backend import tf
 from tensorrail.models.card import Calibration
+from tensorrail.models.graph import Raw
 from tensorrail.models.networks.cases import Cases
 from tensorrail.tasks.register import TaskStep
 
@@ -26,7 +27,7 @@ class Encoding(TaskStep, ABC):
 
     @property
     @abstractmethod
-    def raw_spec(self) -> tf.TensorSpec:
+    def raw_spec(self) -> Raw:
         """A batch of raw cases."""
 
     @property
@@ -70,10 +71,15 @@ class Encoding(TaskStep, ABC):
         """What a metric judges of finished answers."""
         return answers
 
-    def in_batches(self, answer: TensorFunction, raw: np.ndarray) -> np.ndarray:
+    def in_batches(self, answer: TensorFunction, raw: Raw) -> np.ndarray:
         """The answers for any number of raw cases, in bounded memory."""
-        starts = range(0, len(raw), size := self.cases_at_once)
-        return np.concatenate([answer(tf.constant(raw[at : at + size])) for at in starts]).astype(float)
+        return np.concatenate([answer(batch) for batch in self.batches(raw)]).astype(float)
+
+    def batches(self, raw: Raw) -> Iterator[Raw]:
+        """Arrays of raw cases, as tensors of a few at a time."""
+        parts, size = tf.nest.flatten(raw), self.cases_at_once
+        for at in range(0, len(parts[0]), size):
+            yield tf.nest.pack_sequence_as(raw, [tf.constant(part[at : at + size]) for part in parts])
 
     @property
     def cases_at_once(self) -> int:

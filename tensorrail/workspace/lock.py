@@ -32,7 +32,9 @@ NUMERICAL = {
     "pyarrow": "pyarrow",
     "python_calamine": "python-calamine",
     "scipy": "scipy",
+    "sklearn": "scikit-learn",
     "tensorflow": "tensorflow",
+    "xgboost": "xgboost" if sys.platform == "darwin" else "xgboost-cpu",
 }
 HEADING = (
     "# The library that builds this workspace. `tensorrail init --upgrade` rewrites it. Keep it in git.\n"

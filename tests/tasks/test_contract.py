@@ -39,7 +39,13 @@ def build(input_shape, outputs, last=None):
 }
 BLEND = {"kind": "blend", "members": {"line": {"kind": "linear"}, "own": OWN}}
 FORECASTERS = {"kind": "blend", "members": {kind: {"kind": kind} for kind in ("global", "theta", "linear")}}
+TABLES = {"kind": "blend", "members": {"trees": {"kind": "trees"}, "net": {"kind": "tabular", "units": [16]}}}
+FOLDS = {"folds": 3, "patience": 20}
 KINDS = {
+    "numbers_tables": ("numbers", TABLES, {}, FOLDS),
+    "numbers_trees": ("numbers", {"kind": "trees"}, {}),
+    "labels_forest": ("labels", {"kind": "forest", "trees": 12}, {}, FOLDS),
+    "labels_tabular": ("labels", {"kind": "tabular", "units": [16]}, {}),
     "series_quantiles": ("series", FORECASTERS, SERIES | {"calendar": True, "padded": True}),
     "numbers_blend": ("numbers", BLEND, {}),
     "labels_python": ("labels", OWN | {"last": "sigmoid"}, {}),
@@ -81,14 +87,14 @@ def write_source(data, folder):
 
 @pytest.fixture(scope="module", params=KINDS)
 def case(request, trained, tmp_path_factory):
-    data, architecture, window = KINDS[request.param]
+    data, architecture, window, *more = KINDS[request.param]
     folder = tmp_path_factory.mktemp(request.param)
     source = write_source(data, folder)
     ingested = load_source(source)
 
     def train(dataset):
         method = "log" if data == "series" else "standard"
-        return trained(dataset, architecture, TRAIN, window, method=method, files=FILES)
+        return trained(dataset, architecture, TRAIN | dict(*more), window, method=method, files=FILES)
 
     model, dataset, windows = train(ingested)
     model.save(folder / "model")

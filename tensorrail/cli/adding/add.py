@@ -119,10 +119,10 @@ def _check_has_cases(dataset: Dataset, settings: DatasetSettings, windows: Seque
 
 def _check_keeps_settings(arguments: Namespace, old: Source, windows: Sequence[Window]) -> None:
     kept: dict[str, object] = old.model_dump() | {"horizon": windows[0].horizon if windows else None}
-    for key in ("features", "group", "known"):
+    for key in ("features", "group", "known", "text"):
         kept[key] = ",".join(names) if isinstance(names := kept.get(key), list) else names
     kept["every"] = kept.get("every") or "none"
-    choices = ("target", "time", "group", "features", "known", "country", "every", "horizon", "task")
+    choices = ("target", "time", "group", "features", "known", "text", "country", "every", "horizon", "task")
     if changed := [key for key in choices if getattr(arguments, key) not in (None, kept.get(key))]:
         raise UserError(f"--replace keeps the settings; change {changed[0]} in params.yaml")
 
@@ -154,13 +154,13 @@ def _say_what_to_set(variables: Sequence[str]) -> None:
 
 
 def _without(source: dict, columns: list[str]) -> dict:
-    if source["kind"] == "table" and "features" not in source:
-        return source | {"exclude": columns}
     kept = {
         key: [name for name in source[key] if name not in columns]
-        for key in ("features", "known")
+        for key in ("features", "known", "dates", "text")
         if key in source
     }
+    if source["kind"] == "table" and "features" not in source:
+        return source | kept | {"exclude": columns}
     if source["kind"] == "table" and not kept["features"]:
         raise UserError("every column of --features gives the target away; name others")
     return source | kept

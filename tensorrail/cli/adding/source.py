@@ -1,27 +1,22 @@
 """Work out a dataset's `source` block from the data and the options given."""
 
-import re
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from tensorrail.cli.adding.images import images_block
 from tensorrail.cli.adding.series import series_block
+from tensorrail.cli.adding.table import table_block
 from tensorrail.cli.inspection.options import named_columns, reading_from
 from tensorrail.cli.inspection.survey import Survey, survey
-from tensorrail.data import likeness
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.reading.series import series_numbers
-from tensorrail.data.reading.table import find_column, header
-from tensorrail.data.sources.identity import find_entity, find_key
-from tensorrail.data.sources.targets import infer_task
+from tensorrail.data.reading.table import header
 from tensorrail.errors import UserError, listed
 
 TARGET_NAMES = ("target", "label", "class", "y")
 SERIES_OPTIONS = ("known", "country", "every")
-BIRTH = re.compile(r"birth|born|(^|[\W_])dob($|[\W_])", re.IGNORECASE)
+
 NAMES_SHOWN = 40
 
 
@@ -32,8 +27,7 @@ def choose_source(path: Path, arguments: Namespace) -> dict[str, Any]:
 def _file(path: Path, arguments: Namespace) -> dict[str, Any]:
     reading = reading_from(arguments)
     names = header(path, reading)
-    groups = named_columns(arguments.group, names)
-    as_table = arguments.task in ("regression", "classification") or arguments.id
+    as_table = arguments.task in ("regression", "classification") or arguments.id or arguments.text
     time, group = (None, None) if as_table else (arguments.time, arguments.group)
     found = survey(path, reading, time, arguments.target, group, arguments.every)
     frame, series = found.table.frame, not as_table and _is_series(found, arguments)
@@ -46,21 +40,7 @@ def _file(path: Path, arguments: Namespace) -> dict[str, Any]:
     elif option := next((name for name in SERIES_OPTIONS if getattr(arguments, name)), None):
         raise UserError(f"--{option} is for a series, and the other options make this a table; leave it out")
     else:
-        block = {"kind": "table", "path": str(path), "target": target}
-        block["task"] = arguments.task or infer_task(frame[target])
-        if time := arguments.time or _ordered_by(frame, target):
-            print(f"The rows follow one another by {time!r}, so the latest are held out for test.")
-            time = find_column(time, names)
-            block["time"] = time
-        free = [
-            name for name in names if name not in (target, time, *named_columns(arguments.features, names))
-        ]
-        key = find_column(arguments.id, names) if arguments.id else find_key(frame[free])
-        entity = (
-            groups if len(groups) > 1 else groups[0] if groups else find_entity(frame, free, target, time)
-        )
-        # Written even where there is none, so that more rows never change how the rest are split.
-        block |= ({"id": key} if key else {}) | {"group": entity or False}
+        block = {"kind": "table", "path": str(path)} | table_block(frame, target, names, arguments)
     if arguments.features:
         block["features"] = named_columns(arguments.features, names)
     return block | reading.model_dump(exclude_unset=True)
@@ -82,18 +62,6 @@ def _is_series(found: Survey, arguments: Namespace) -> bool:
     calendar = infer_calendar(times, series_numbers(frame, found.keys))
     steady = calendar.regular and (arguments.group or (calendar.gaps(calendar.read(times)) > 0).mean() < 0.5)
     return bool(frame.shape[1] <= 3 or steady)
-
-
-def _ordered_by(frame: pd.DataFrame, target: str) -> str | None:
-    """The dates that order the file, or along which the target drifts. A random split would then leak."""
-    for name, column in frame.sort_index().select_dtypes("datetime").items():
-        dates = column.dropna()
-        if (count := dates.nunique()) <= 20 or BIRTH.search(str(name)):
-            continue
-        in_order = abs(dates.rank().corr(dates.index.to_series().rank())) > 0.95
-        if in_order or likeness.along(column, frame[target]) > max(0.3, 3 / count**0.5):
-            return str(name)
-    return None
 
 
 def _choose_target(found: Survey, series: bool) -> str:

@@ -16,6 +16,9 @@ def configure(parser: ArgumentParser) -> None:
         metavar="COLUMN,…",
         help="a series' columns that are known in advance",
     )
+    parser.add_argument(
+        "--text", action=JoinedColumns, metavar="COLUMN,…", help="a table's columns of free text"
+    )
     parser.add_argument("--country", metavar="CODE", help="give a series the public holidays of US, DE-BY, …")
     parser.add_argument("--horizon", type=int, metavar="N", help="how many steps of a series to forecast")
     parser.add_argument(

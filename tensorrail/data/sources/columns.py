@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorrail.data.calendars.calendar import Calendar
+from tensorrail.data.calendars.calendar import Calendar, as_numbers
 from tensorrail.data.calendars.grid import open_gaps, settle_gaps
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.schema import Column, ColumnRole, Schema
@@ -36,11 +36,13 @@ def describe(name: str, values: Any, role: ColumnRole) -> Column:
 
 
 def input_values(inputs: Mapping[str, Any], rows: int) -> tuple[np.ndarray, Labels]:
-    """Each column is a numpy array or a pandas Series, of numbers or text."""
+    """Each column is a numpy array or a pandas Series, of numbers, times or text."""
     values, labels = np.empty((rows, len(inputs))), {}
     for position, (name, column) in enumerate(inputs.items()):
         if column.dtype.kind in "biuf":
             values[:, position] = column
+        elif column.dtype.kind == "M":
+            values[:, position] = np.where(np.isnat(times := np.asarray(column)), np.nan, as_numbers(times))
         else:
             values[:, position], labels[name] = codes_and_names(column)
     return values, Labels(inputs=labels)

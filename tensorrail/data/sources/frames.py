@@ -29,16 +29,26 @@ def feature_step(path: str, given: pd.DataFrame, units: dict[str, str]) -> Featu
 
 def read_as(data: Data, columns: list[Column], reading: Reading, hint: Reading | None = None) -> Table:
     """Every row of those columns, each with the type that it had in training."""
-    text, numbers = (
-        [column.name for column in columns if column.type == kind] for kind in ("category", "number")
-    )
+    text = [column.name for column in columns if column.type in ("category", "text")]
+    numbers = [column.name for column in columns if column.type == "number"]
     names = [column.name for column in columns]
     table = read_table(data, reading, names, text, hint, numbers=numbers, every_row=True)
     # A column with no value does not show that it is one of times.
     empty = [
         column.name for column in columns if column.type == "time" and table.frame[column.name].isna().all()
     ]
-    return replace(table, frame=table.frame.astype(dict.fromkeys(empty, "M8[us]")))
+    frame = table.frame.astype(dict.fromkeys(empty, "M8[us]"))
+    for name in (column.name for column in columns if column.type == "time"):
+        require_dates(frame[name])
+    return replace(table, frame=frame)
+
+
+def require_dates(cells: pd.Series) -> None:
+    if cells.dtype.kind != "M":
+        known = cells.dropna().astype(str)
+        odd = known[pd.to_datetime(known, errors="coerce", format="mixed", utc=True).isna()]
+        line, cell = next(iter((odd if len(odd) else known).items()))
+        raise UserError(f"column {cells.name!r} should hold dates, but line {line} has {cell!r}")
 
 
 def present(data: Data, columns: list[Column], reading: Reading) -> list[Column]:

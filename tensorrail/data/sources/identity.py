@@ -70,7 +70,10 @@ def identify(source: TableSource, frame: pd.DataFrame, target: str, note: Callab
     names = list(frame.columns)
     taken = {
         target,
-        *(find_column(name, names) for name in [*(source.features or ()), *_as_list(source.time)]),
+        *(
+            find_column(name, names)
+            for name in [*(source.features or ()), *source.text, *_as_list(source.time)]
+        ),
     }
     free = [name for name in names if name not in taken]
     key = find_key(frame[free]) if source.id is None else source.id

@@ -13,7 +13,7 @@ from tensorrail.data.reading.cells import counted
 from tensorrail.data.reading.table import Table, find_column, header, read_table
 from tensorrail.data.schema import FeatureStep
 from tensorrail.data.sources.columns import table_dataset
-from tensorrail.data.sources.frames import as_read, feature_step
+from tensorrail.data.sources.frames import as_read, feature_step, require_dates
 from tensorrail.data.sources.identity import identify, is_id, named_columns, numbers_the_rows
 from tensorrail.data.sources.targets import infer_task
 from tensorrail.data.storage.dataset import Dataset
@@ -30,20 +30,27 @@ def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Datase
     left_out |= {find_column(name, names) for name in named_columns(source)}
     wanted = dict.fromkeys(find_column(name, names) for name in source.features or names)
     features = [name for name in wanted if name not in left_out]
-    table = _read(source, path, names, target, {*features, *time}, note)
+    dates, text = ([find_column(name, names) for name in each] for each in (source.dates, source.text))
+    if target in (*dates, *text):
+        raise UserError(f"source: {target!r} is the target, so it can't be among the dates or the text")
+    table = _read(source, path, names, target, {*features, *time, *dates}, text, note)
     frame = table.frame
     identity = identify(source, frame, target, note)
     if not source.features:
         features = [name for name in features if name not in (identity.key, *identity.entity)]
-    step = (
-        feature_step(source.transform, frame[[*features, *time]], table.units) if source.transform else None
-    )
+    features = list(dict.fromkeys([*features, *dates, *text]))
+    given = list(dict.fromkeys([*features, *time]))
+    step = feature_step(source.transform, frame[given], table.units) if source.transform else None
     candidates = _transformed(step, frame) if step else frame[features]
-    if not (inputs := _usable(candidates, chosen=bool(source.features and not step), note=note)):
+    chosen = features if source.features and not step else [*dates, *text]
+    if not (inputs := _usable(candidates, chosen, dates, note)):
         raise UserError(f"{path} has no column to predict {target!r} from; name some in source.features")
     dataset = as_read(table_dataset(inputs, frame[target], _task(source, frame[target]), target), table, step)
+    schema = dataset.schema.with_columns(type=dict.fromkeys(text, "text"))
     times = _times(frame[time[0]]) if time else None
-    return identity.added_to(replace(dataset, lines=frame.index.to_numpy(), times=times), frame)
+    return identity.added_to(
+        replace(dataset, schema=schema, lines=frame.index.to_numpy(), times=times), frame
+    )
 
 
 def _read(
@@ -52,12 +59,13 @@ def _read(
     names: list[str],
     target: str,
     used: set[str],
+    text: list[str],
     note: Callable[[str], None],
 ) -> Table:
     """The rows that have a target. Unused columns are read too, so that the choice of inputs moves no row."""
     labels = [target] if source.task == "classification" else []  # A class named 007 keeps its name.
-    spare = [name for name in names if name not in used and name != target]
-    table = read_table(path, source, names, labels, spare=spare)
+    spare = [name for name in names if name not in (*used, *text, target)]
+    table = read_table(path, source, names, [*labels, *text], spare=spare)
     for line in table.notes:
         note(line)
     frame = table.frame
@@ -80,17 +88,17 @@ def _transformed(step: FeatureStep, frame: pd.DataFrame) -> pd.DataFrame:
     return read_table(made, Reading(), text=text).frame
 
 
-def _usable(frame: pd.DataFrame, chosen: bool, note: Callable[[str], None]) -> dict[str, pd.Series]:
+def _usable(
+    frame: pd.DataFrame, chosen: list[str], dates: list[str], note: Callable[[str], None]
+) -> dict[str, pd.Series]:
     inputs = {}
     for name, column in frame.items():
-        if not chosen and (reason := why_useless(str(name), column)):
+        if name not in chosen and (reason := why_useless(str(name), column)):
             note(f"Left out {name!r}: {reason}.")
-        elif column.dtype.kind == "M":
-            raise UserError(
-                f"source.features: {name!r} holds dates; to forecast, use a source of kind `series`"
-            )
-        else:
-            inputs[str(name)] = column
+            continue
+        if name in dates and column.notna().any():
+            require_dates(column)
+        inputs[str(name)] = column
     return inputs
 
 
@@ -111,6 +119,16 @@ def why_useless(name: str, column: pd.Series) -> str | None:
     if known.dtype.kind != "f":
         return "it is an ID or free text" if known.nunique() > max(0.5 * len(known), 20) else None
     return "it is an ID" if is_id(name, known) else "it numbers the rows" if numbers_the_rows(known) else None
+
+
+def is_free_text(column: pd.Series) -> bool:
+    """Many different values, of several words each. Chinese and Japanese have a word in two characters."""
+    if column.dtype != "str" or (known := column.dropna()).empty:
+        return False
+    sample = known[:: len(known) // 1000 + 1]
+    words = (sample.str.count(r"\S+") + sample.str.count("[\u3040-\u30ff\u4e00-\u9fff]") / 2).mean()
+    distinct = known.nunique()
+    return bool(words >= 2.5 and distinct > max(0.5 * len(known), 20)) or bool(words >= 6 and distinct > 100)
 
 
 def _task(source: TableSource, target: pd.Series) -> str:

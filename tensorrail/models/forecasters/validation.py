@@ -24,7 +24,7 @@ MOST_VALUES = 2**16  # Origins × steps that the searches look at.
 
 class QuantileValidation(Validation):
     def blend(self, card: Card, members: Graphs) -> Predictor:
-        answers = {name: self._predictions(member) for name, member in members.items()}
+        answers = self._answers(members)
         some = slice(None, None, self._cases.truth.actual.size // MOST_VALUES + 1)
         card = replace(card, calibration=Calibration(counts=self._is_of_counts()))
         card = self._weighted(card, answers, self._weights([each[some] for each in answers.values()], some))

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile, is_zipfile
@@ -16,12 +17,27 @@ SHORTEST_GAP = 2.0  # Seconds.
 TIME_SHARE = 0.02
 
 
+class Pace:
+    """Saves often, but for no more than a small share of the time."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + SHORTEST_GAP
+
+    def when_due(self, save: Callable[[], None]) -> bool:
+        if (start := time.monotonic()) < self._due:
+            return False
+        save()
+        end = time.monotonic()
+        self._due = end + max(SHORTEST_GAP, (end - start) / TIME_SHARE)
+        return True
+
+
 class Checkpoints:
     """Keeps the latest checkpoint in a folder. Without a folder it keeps none."""
 
     def __init__(self, folder: Path | None) -> None:
         self._path = folder and folder / "checkpoint.npz"
-        self._due = time.monotonic() + SHORTEST_GAP
+        self._pace = Pace()
 
     def resume(self, fresh: TrainingState) -> TrainingState:
         """The saved run, or `fresh` where there is none or it is damaged."""
@@ -37,12 +53,8 @@ class Checkpoints:
         return fresh
 
     def save_if_due(self, run: TrainingState) -> None:
-        start = time.monotonic()
-        if self._path is None or start < self._due:
-            return
-        _save(run, self._path)
-        end = time.monotonic()
-        self._due = end + max(SHORTEST_GAP, (end - start) / TIME_SHARE)
+        if path := self._path:
+            self._pace.when_due(lambda: _save(run, path))
 
 
 def _save(run: TrainingState, path: Path) -> None:

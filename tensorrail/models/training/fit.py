@@ -36,6 +36,7 @@ def fit(
     title: str | None,
     stop_at: int | None = None,
     error: Callable[[list[tf.Tensor]], float] | None = None,
+    is_losing: Callable[[float], bool] | None = None,
 ) -> Curves:
     """Train `network`, and leave it with the last weights, their moving average or the best, as set.
 
@@ -45,6 +46,7 @@ def fit(
         title: Labels the progress. None shows none.
         stop_at: End at this step, with the schedule of the whole run.
         error: Of the weights and then the buffers. Early stopping watches it in place of the loss.
+        is_losing: Asked after `error`, with the share of the run that is done. True ends the run.
     """
     schedule = BatchSchedule(settings, network, train.count, validation.count if validation else 0, stop_at)
     steps = compiled_steps(network, settings, loss, schedule.batch_size)
@@ -63,11 +65,13 @@ def fit(
     with open_board(logs, run.step) as board, show_progress(title, run, schedule.points[-1]) as show:
         if board and not run.step:
             monitor.log_start(run, board)
-        while run.step < schedule.points[-1] and run.points_without_gain < (settings.patience or math.inf):
+        patience = settings.patience or math.inf
+        while run.step < schedule.points[-1] and run.points_without_gain < patience and not run.given_up:
             steps = _advance(run, steps, schedule, train, settings)
             if run.step in schedule.points:
                 watched = error([*unflatten(network, run.state.scored), *run.buffers]) if error else None
                 _add_point(run, monitor.validation_loss(run), watched, schedule, settings)
+                run.given_up = bool(is_losing and is_losing(run.step / schedule.steps))
                 if board:
                     monitor.log_point(run, board)
             show()

@@ -7,6 +7,7 @@ from tensorrail.settings.train import Train
 
 # A key of LOSSES, or a function from outputs and targets to their mean loss.
 Loss = str | Callable[[tf.Tensor, tf.Tensor], tf.Tensor]
+TWEEDIE_POWER = 1.5  # Between Poisson's loss and the gamma one.
 
 
 def squared(outputs: tf.Tensor, targets: tf.Tensor, settings: Train) -> tf.Tensor:
@@ -20,6 +21,12 @@ def absolute(outputs: tf.Tensor, targets: tf.Tensor, settings: Train) -> tf.Tens
 def asymmetric(outputs: tf.Tensor, targets: tf.Tensor, settings: Train) -> tf.Tensor:
     excess = outputs - targets
     return tf.maximum(settings.too_high_cost * excess, -settings.too_low_cost * excess)
+
+
+def tweedie(logs: tf.Tensor, targets: tf.Tensor, settings: Train) -> tf.Tensor:
+    """Half the deviance of predictions exp(`logs`), for targets of 0 or more."""
+    low, high = 1 - TWEEDIE_POWER, 2 - TWEEDIE_POWER
+    return targets**high / (low * high) - targets * tf.exp(low * logs) / low + tf.exp(high * logs) / high
 
 
 def binary_cross_entropy(logits: tf.Tensor, codes: tf.Tensor, settings: Train) -> tf.Tensor:
@@ -36,6 +43,7 @@ LOSSES: dict[str, Callable[[tf.Tensor, tf.Tensor, Train], tf.Tensor]] = {
     "squared": squared,
     "absolute": absolute,
     "asymmetric": asymmetric,
+    "tweedie": tweedie,
     "binary_cross_entropy": binary_cross_entropy,
     "softmax_cross_entropy": softmax_cross_entropy,
 }

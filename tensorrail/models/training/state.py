@@ -30,6 +30,7 @@ class TrainingState:
     validation_loss: list[float] = field(default_factory=list)
     validation_error: list[float] = field(default_factory=list)
     kept_step: int = 0
+    given_up: bool = False
     kept_buffers: list[np.ndarray] = field(default_factory=list)
     vectors: dict[int, np.ndarray] = field(default_factory=dict)
 

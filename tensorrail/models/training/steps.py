@@ -26,13 +26,13 @@ from tensorrail.settings.train import Train
 SMALLEST_SHARDS = {2: (8, 4e6), 4: (64, 1e8), 8: (64, 1e8)}
 
 SHOWN_CASES = 16
-UNPENALIZED = ("bias", "beta", "gamma")
+UNPENALIZED = ("bias", "beta", "gamma", "frequency", "phase")
 Buffers = tuple[tf.Tensor, ...]
 
 # These reach a step as numbers, if at all, so runs that differ in them alone share what was compiled.
 _NOT_COMPILED = {
     "steps", "epochs", "batch_size", "seed", "learning_rate", "schedule", "decay", "decay_steps", "staircase",
-    "warmup", "patience", "refit",
+    "warmup", "patience", "folds", "refit",
 }  # fmt: skip
 
 
@@ -137,6 +137,12 @@ class Steps:
             for place, weight in enumerate(unflatten(self.network, state.weights)):
                 if variables[place].name not in UNPENALIZED:
                     gradients[place] += penalty_gradient(weight, self.settings)
+        if decay := self.settings.weight_decay:
+            pairs = zip(variables, unflatten(self.network, state.weights), strict=True)
+            shrunk = [
+                weight if each.name in UNPENALIZED else (1 - rate * decay) * weight for each, weight in pairs
+            ]
+            state = state._replace(weights=flatten(shrunk))
         state = update(state, flatten(gradients), rate, tf.cast(step, tf.float32), self.settings)
         if not any(variable.constraint for variable in variables):
             return state

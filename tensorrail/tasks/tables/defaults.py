@@ -1,10 +1,16 @@
 """The settings that `add` writes for a table."""
 
+import numpy as np
+
 from tensorrail.data.storage.dataset import Dataset, Part
 from tensorrail.errors import UserError
-from tensorrail.tasks.defaults import Block, Defaults, batch_size, rough, train_section
+from tensorrail.tasks.defaults import Block, Defaults, train_section
 
 ENTITIES_HELD_OUT = 10
+FOLDED_ROWS = 100_000  # Past this the validation rows are plenty on their own.
+FOREST_ROWS = 20_000  # Past this a forest's leaves are too few to add anything.
+MOST_CLASSES = 30  # Boosting grows a tree for each class in each round.
+WAVES = 320  # For all the numbers together.
 
 
 class RegressionDefaults(Defaults):
@@ -19,15 +25,32 @@ class RegressionDefaults(Defaults):
     def settings(
         self, dataset: Dataset, horizon: int | None, pretrained: bool = True
     ) -> tuple[Block, dict[str, Block]]:
-        model, train = self.network(dataset, rows=int((dataset.parts == Part.TRAIN).sum()))
-        return {"method": "standard"}, {"window": {}, "model": model, "train": train}
-
-    def network(self, dataset: Dataset, rows: int) -> tuple[Block, Block]:
-        batch = batch_size(rows / 16, 16, 512)
-        steps = min(max(40 * rows / batch, 1500), 20_000)
-        train = train_section(3e-3, batch, steps, l2=rough(0.5 / rows), moving_average=0.99)
-        return {"kind": "dense", "units": [128, 128], "dropout": 0.2}, train
+        rows, classes = (
+            int(np.isin(dataset.parts, [Part.TRAIN, Part.VALIDATION]).sum()),
+            len(dataset.schema.classes),
+        )
+        members = {"trees": _trees(rows)} if classes <= MOST_CLASSES else {}
+        members["network"] = _network(dataset)
+        members |= {"forest": {"kind": "forest"}} if rows <= FOREST_ROWS and classes <= MOST_CLASSES else {}
+        model = {"kind": "blend", "members": members}
+        return {"method": "standard"}, {"window": {}, "model": model, "train": _train(rows)}
 
 
 class ClassificationDefaults(RegressionDefaults):
     pass
+
+
+def _trees(rows: int) -> Block:
+    return {"kind": "trees"} | ({} if rows <= FOLDED_ROWS else {"depth": 8, "shrinkage": 0.1, "rounds": 600})
+
+
+def _network(dataset: Dataset) -> Block:
+    numbers = sum(column.type == "number" for column in dataset.schema.inputs)
+    return {"kind": "tabular"} | ({} if 8 * numbers <= WAVES else {"frequencies": WAVES // numbers})
+
+
+def _train(rows: int) -> Block:
+    batch = 160 if rows <= FOLDED_ROWS / 4 else 320 if rows <= FOLDED_ROWS else 1024
+    steps = min(max(32 * rows / batch, 600), 2400 if rows <= FOLDED_ROWS else 8000)
+    train = train_section(1e-2, batch, steps, weight_decay=0.1, moving_average=0.99) | {"patience": 4}
+    return train | ({"folds": 5} if rows <= FOLDED_ROWS else {}) | {"refit": True}

@@ -11,11 +11,13 @@ from tensorrail.data.sources.frames import present, read_as
 from tensorrail.errors import UserError
 from tensorrail.evaluation.decisions import decide
 from tensorrail.models.backend import tf
+from tensorrail.models.graph import Raw
 from tensorrail.settings.reading import Reading
 from tensorrail.tasks.prediction import Prediction, Query, Tensors
 from tensorrail.tasks.tables.answers import Columns, class_columns, keyed
 from tensorrail.tasks.tables.categories import category_codes
 from tensorrail.tasks.tables.encoding import RowEncoding
+from tensorrail.tasks.tables.intervals import interval_ends
 
 BATCH = 20
 
@@ -31,7 +33,7 @@ class RegressionPrediction(Prediction):
         raw = encoding.raw(
             *input_values({name: inputs[name] for name in self.schema.input_names}, len(inputs))
         )
-        self._check_categories(query, inputs, raw)
+        self._check_categories(query, inputs, tf.nest.flatten(raw)[0])
         names = {column.name: table.frame[column.name].to_numpy() for column in keys}
         answers = self.columns(encoding.in_batches(self.predictor.answer, raw))
         if isinstance(query.data, pd.DataFrame):
@@ -40,22 +42,27 @@ class RegressionPrediction(Prediction):
         return keyed({"line": table.frame.index.to_numpy(), **names}, answers)
 
     def columns(self, answers: np.ndarray) -> Columns:
-        return {"prediction": answers}
+        return {name: np.asarray(column) for name, column in self.export_outputs(answers).items()}
+
+    def export_outputs(self, answer: tf.Tensor) -> Tensors:
+        return {"prediction": answer, **interval_ends(answer, self.predictor.card.calibration.bands)}
 
     def export_inputs(self) -> dict[str, tf.TensorSpec]:
+        """A date is seconds since 1970."""
         return {
-            column.name: tf.TensorSpec([None], tf.string if column.categories else tf.float64)
+            column.name: tf.TensorSpec([None], tf.float64 if column.type in ("number", "time") else tf.string)
             for column in self.schema.inputs
         }
 
-    def export_raw(self, inputs: Tensors) -> tf.Tensor:
-        columns = [
-            category_codes(inputs[column.name], column.categories)
-            if column.categories
-            else inputs[column.name]
-            for column in self.schema.inputs
-        ]
-        return tf.stack(columns, axis=1)
+    def export_raw(self, inputs: Tensors) -> Raw:
+        columns, texts = [], []
+        for column in self.schema.inputs:
+            cells = inputs[column.name]
+            if column.type == "text":
+                texts.append(cells)
+                cells = tf.zeros_like(cells, tf.float64)
+            columns.append(category_codes(cells, column.categories) if column.categories else cells)
+        return (tf.stack(columns, axis=1), tf.stack(texts, axis=1)) if texts else tf.stack(columns, axis=1)
 
     def _read(self, query: Query, keys: list[Column]) -> tuple[Table, pd.DataFrame]:
         """The data as it was read, and the model's inputs."""

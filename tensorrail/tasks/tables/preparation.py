@@ -45,6 +45,8 @@ class ClassificationPreparation(Preparation):
 
 def _for_inputs(dataset: Dataset, method: str) -> Scaling:
     values = dataset.values[dataset.parts == Part.TRAIN]
-    values[:, [column.type == "category" for column in dataset.schema.inputs]] = 0  # Codes have no scale.
+    values[:, [column.name in dataset.labels.inputs for column in dataset.schema.inputs]] = (
+        0  # Codes have no scale.
+    )
     incomplete = np.flatnonzero(np.isnan(values).any(axis=0)).tolist()
     return Scaling(inputs=fit_scaler(values, method), incomplete=incomplete)

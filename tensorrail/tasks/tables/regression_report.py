@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from tensorrail.evaluation.metrics import coverage
 from tensorrail.evaluation.report import Evaluation, Report
 from tensorrail.evaluation.style import ACTUAL, BASELINE, MAX_POINTS, MODEL, figure, shorten
 from tensorrail.models.predictor import Predictor
 from tensorrail.tasks.tables.answers import keyed
+from tensorrail.tasks.tables.intervals import interval_ends
 from tensorrail.tasks.tables.surface import answers_at, numeric_inputs, surface
 
 
@@ -25,7 +27,14 @@ def add_to(report: Report, test: Evaluation) -> None:
     if inputs == 2:
         report.plots["fit"] = surface(test, "The fit, under the test cases", lambda values: values, "viridis")
     report.plots |= {"predictions": _against_actual(test), "residuals": _residuals(test)}
-    columns = {"actual": test.cases.truth.actual, "prediction": test.predicted}
+    actual, ends = test.cases.truth.actual, interval_ends(test.predicted, card.calibration.bands)
+    columns = {"actual": actual, "prediction": test.predicted} | {
+        name: end.numpy() for name, end in ends.items()
+    }
+    for level in (80, 95) if ends else ():
+        report.metrics["test"][f"coverage_{level}"] = coverage(
+            actual, columns[f"lower_{level}"], columns[f"upper_{level}"]
+        )
     report.tables["predictions"] = keyed(test.dataset.keys(test.cases.rows), columns)
 
 

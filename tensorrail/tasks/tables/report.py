@@ -6,17 +6,19 @@ import numpy as np
 
 from tensorrail.evaluation.report import Evaluation, Report
 from tensorrail.tasks.report import Reporting
-from tensorrail.tasks.tables import class_report, regression_report
+from tensorrail.tasks.tables import class_report, importance, regression_report
 
 
 class RegressionReporting(Reporting):
     def add_to(self, report: Report, test: Evaluation) -> None:
         regression_report.add_to(report, test)
+        importance.add_to(report, test)
 
 
 class ClassificationReporting(Reporting):
     def add_to(self, report: Report, test: Evaluation) -> None:
         class_report.add_to(report, test, lambda rows: self.pictures(test, rows))
+        importance.add_to(report, test)
 
     def pictures(self, test: Evaluation, rows: np.ndarray) -> np.ndarray | None:
         """Those rows as images, if the inputs are a square of columns named pixel…"""

@@ -14,7 +14,8 @@ SIDE = 150
 def numeric_inputs(test: Evaluation) -> int:
     """How many inputs a table of complete numbers has; 0 for any other data."""
     dataset = test.dataset
-    return 0 if dataset.labels.inputs or dataset.scaling.incomplete else len(dataset.schema.inputs)
+    plain = all(column.type == "number" for column in dataset.schema.inputs)
+    return len(dataset.schema.inputs) if plain and not dataset.scaling.incomplete else 0
 
 
 def answers_at(test: Evaluation, points: np.ndarray) -> np.ndarray:

@@ -1,0 +1,66 @@
+"""The weights and the calibration of a table's or images' blend, from answers for rows that were held out."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tensorrail.evaluation.metrics import METRICS
+from tensorrail.models.backend import tf
+from tensorrail.models.blending import blend_weights
+from tensorrail.models.card import Calibration, Card
+from tensorrail.models.member import Judge
+from tensorrail.models.predictor import Graphs, Predictor
+from tensorrail.models.validation import Validation
+from tensorrail.tasks.scoring import metric_of_loss
+from tensorrail.tasks.tables.intervals import fit_bands
+
+SHARPNESSES = 2 ** np.linspace(-1, 1, 41)
+
+
+class RowValidation(Validation):
+    def judge(self, earlier: Graphs) -> Judge:
+        metric, truth = metric_of_loss(self._card), self._cases.truth
+        metric = "log_loss" if self._card.schema.classes else metric
+
+        def error(answers: np.ndarray) -> float:
+            return METRICS[metric].error(truth, answers)
+
+        def rival() -> np.ndarray | None:
+            answers = list(self._answers(earlier).values())
+            return np.average(answers, axis=0, weights=blend_weights(answers, error)) if answers else None
+
+        return Judge(metric, error, rival)
+
+    def blend(self, card: Card, members: Graphs) -> Predictor:
+        card = self._with_weights(card, members)
+        blend = sum(card.members[name].weight * each for name, each in self._answers(members).items())
+        card = replace(card, calibration=self._calibration(card, np.asarray(blend)))
+        if self.out_of_fold:
+            cases = replace(self._cases, truth=self._cases.truth.deciding(card.calibration.decision))
+            scores = cases.scores(self._finished(np.asarray(blend), card.calibration), cases.metrics[0])
+            card = replace(card, validation=scores)
+        return Predictor(card, {name: each for name, each in members.items() if card.members[name].weight})
+
+    def _calibration(self, card: Card, blend: np.ndarray) -> Calibration:
+        actual = self._cases.truth.actual
+        if not card.schema.classes:
+            return Calibration(bands=fit_bands(actual, blend))
+        plain = Calibration(sharpness=_sharpness(actual, blend) if self.out_of_fold else 1.0)
+        if len(card.schema.classes) > 2:
+            return plain
+        return plain.model_copy(update={"decision": self._decision(self._finished(blend, plain))})
+
+    def _finished(self, blend: np.ndarray, calibration: Calibration) -> np.ndarray:
+        return np.asarray(self.encoding.finish(tf.constant(blend), calibration))
+
+
+def _sharpness(actual: np.ndarray, probabilities: np.ndarray) -> float:
+    """Temperature scaling. As in Platt's method the labels are a little unsure, or flawless rows would call
+    for certainty."""
+    logs, doubt = np.log(probabilities.clip(1e-15)), 1 / (len(actual) + 2)
+    wanted = (1 - doubt) * logs[np.arange(len(actual)), actual].mean() + doubt * logs.mean()
+
+    def loss(power: float) -> float:
+        return np.log(np.exp(power * logs).sum(axis=1)).mean() - power * wanted
+
+    return float(min(SHARPNESSES, key=loss))

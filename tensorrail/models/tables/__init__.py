@@ -1,0 +1,1 @@
+"""The members that are made for tables, and the features that they share."""

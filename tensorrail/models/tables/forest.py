@@ -1,0 +1,70 @@
+"""Extremely randomized trees. scikit-learn grows them, and TensorFlow answers with them."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from sklearn.tree import ExtraTreeRegressor
+
+from tensorrail.models.backend import tf
+from tensorrail.models.graph import Raw
+from tensorrail.models.member import FitRequest, Fitted
+from tensorrail.models.tables.bins import Bins
+from tensorrail.models.tables.features import table_of
+from tensorrail.models.tables.growing import Plan, grow
+from tensorrail.models.tables.walking import Tree, Woods
+from tensorrail.settings.tables import Forest
+
+DEEPEST = 24
+POINTS = 5
+DOUBT = 0.002  # Shared among the classes, so that none is ever ruled out.
+
+
+@dataclass
+class Grove:
+    trees: list[Tree] = field(default_factory=list)
+    total: np.ndarray | float = 0.0  # Of their answers for the held-out rows.
+
+
+def fit_forest(settings: Forest, request: FitRequest) -> Fitted:
+    table = table_of(request)
+    bins, featurizer, target = Bins(table), table.featurizer, table.target
+    # The squared error of class flags is Gini's impurity, so one kind of tree serves both tasks.
+    binned, means = bins.of_all(table.features).astype(np.float32), target.means(table.targets)
+
+    def extend(grove: Grove, fold: int, size: int) -> np.ndarray:
+        train, held = table.folds != fold, binned[table.held(fold)]
+        inputs, wanted = np.asfortranarray(binned[train]), means[train]
+        for number in range(len(grove.trees), size):
+            seed = np.random.default_rng([request.settings.seed, fold, number]).integers(2**31)
+            tree = _tree(settings, int(seed)).fit(inputs, wanted).tree_
+            grove.total += tree.value[tree.apply(held), :, 0]
+            parts = tree.children_left, tree.children_right, tree.feature, np.floor(tree.threshold)
+            grove.trees.append(
+                Tree._make([*np.array(parts, np.int32), tree.value[:, :, 0].astype(np.float32)])
+            )
+        return np.asarray(grove.total) / size
+
+    def finished(mean: tf.Tensor | np.ndarray) -> tf.Tensor:
+        answers = target.answer_of_means(tf.convert_to_tensor(mean))
+        return (1 - DOUBT) * answers + DOUBT / answers.shape[1] if target.is_class else answers
+
+    each = math.ceil(settings.trees / table.count)
+    sizes = sorted({math.ceil(each * point / POINTS) for point in range(1, POINTS + 1)})
+    groves, plan = [Grove() for _ in range(table.count)], Plan(sizes, sizes[0], math.inf, "trees")
+    growth, curves = grow(groves, extend, lambda mean: finished(mean).numpy(), table.folds, plan, request)
+    woods = Woods.of([tree for grove in growth.models for tree in grove.trees])
+
+    def answer(raw: Raw, weights: list[tf.Tensor]) -> tf.Tensor:
+        return finished(woods.totals(bins(featurizer(raw)), weights, means.shape[1]) / woods.trees)
+
+    return Fitted(answer, woods.weights, curves, growth.answers)
+
+
+def _tree(settings: Forest, seed: int) -> ExtraTreeRegressor:
+    return ExtraTreeRegressor(
+        max_depth=DEEPEST,
+        max_features=settings.column_share,
+        max_leaf_nodes=settings.leaves,
+        random_state=seed,
+    )
