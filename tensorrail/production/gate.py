@@ -8,7 +8,7 @@ from tensorrail.orchestration.events import LAST_STAGE
 from tensorrail.production.builds import Build
 from tensorrail.production.contenders import built, promoted
 from tensorrail.production.history import read_history
-from tensorrail.production.standing import Standing, falls_short
+from tensorrail.production.standing import Standing, first_falls_short
 from tensorrail.workspace.root import root
 
 
@@ -75,7 +75,7 @@ def _against_the_model_in_use(name: str, build: Build, figures: dict[str, Any]) 
         return False, f"no fair cases exist: {error}"
     figures["in_use"], found = result.figures, result.difference
     scores = f"{found.metric} {found.first:.4g} against {found.second:.4g} on {result.cases:,} cases"
-    if falls_short(found.metric, found.first, found.second, found.beyond_chance):
+    if first_falls_short(found):
         return False, f"it is worse than the model in use ({scores})"
     words = "better" if found.beyond_chance and found.first_leads else "not worse"
     doubt = ", too few for a test of chance" if found.spread is None else ""

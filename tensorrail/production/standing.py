@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass
 from typing import Self
 
+from tensorrail.evaluation.difference import Difference
 from tensorrail.evaluation.metrics import METRICS
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
@@ -30,6 +31,15 @@ def falls_short(metric: str, score: float, other: float, beyond_chance: bool | N
         return excess(metric, score, other) > SMALL_MARGIN
     of_classes = METRICS[metric].subject in ("classes", "costs")
     return (beyond_chance is None or not of_classes) and excess(metric, score, other) > WIDE_MARGIN
+
+
+def first_falls_short(found: Difference) -> bool:
+    """The whole interval must lie past the small margin, as two trainings of one recipe differ too."""
+    if found.spread is None:
+        return falls_short(found.metric, found.first, found.second, None)
+    at_best = found.first + (found.spread if METRICS[found.metric].higher_is_better else -found.spread)
+    surely = excess(found.metric, at_best, found.second) > SMALL_MARGIN
+    return falls_short(found.metric, found.first, found.second, surely)
 
 
 @dataclass(frozen=True)

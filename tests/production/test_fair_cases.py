@@ -17,7 +17,7 @@ from tensorrail.production.contenders import Contender
 from tensorrail.production.fair_cases import NoFairCases
 from tensorrail.production.head_to_head import head_to_head
 from tensorrail.production.seen import FITTED, Seen
-from tensorrail.production.standing import falls_short
+from tensorrail.production.standing import first_falls_short
 from tensorrail.settings.dataset import Normalize, Split
 from tensorrail.settings.experiment import Experiment
 from tensorrail.settings.params import parse_source
@@ -78,7 +78,7 @@ def test_a_model_with_fewer_columns_and_more_rows_is_set_against_the_members_tha
     found, test = result.difference, TABLE.iloc[new.build.windows.test]
     assert (result.data, result.cases) == ("new", len(test))
     assert (found.first, found.second) == pytest.approx((scored_rmse(new, test), scored_rmse(old, test)))
-    assert falls_short(found.metric, found.first, found.second, found.beyond_chance)
+    assert first_falls_short(found)
     assert head_to_head(old, new, [new, old]).difference.interval == pytest.approx(
         [-x for x in found.interval[::-1]]
     )

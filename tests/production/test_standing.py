@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tensorrail.evaluation.difference import difference, spread_from_chance
+from tensorrail.evaluation.difference import Difference, difference, spread_from_chance
 from tensorrail.evaluation.metrics import Truth
-from tensorrail.production.standing import Standing, excess, falls_short
+from tensorrail.production.standing import Standing, excess, falls_short, first_falls_short
 from tensorrail.tasks.scoring import HeldOut
 
 
@@ -36,7 +36,7 @@ def forecasts(random, count, noise, steps=7):
 def share_passed(simulate, metric, count, noise, rounds):
     random = np.random.default_rng(0)
     found = (difference(metric, *simulate(random, count, noise)) for _ in range(rounds))
-    return np.mean([not falls_short(metric, one.first, one.second, one.beyond_chance) for one in found])
+    return np.mean([not first_falls_short(one) for one in found])
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_one_wild_answer_is_refused_though_it_may_be_chance():
     cases, first, second = numbers(np.random.default_rng(0), 500, 0.5)
     first[0] = 1000
     found = difference("rmse", cases, first, second)
-    assert not found.beyond_chance and falls_short("rmse", found.first, found.second, found.beyond_chance)
+    assert not found.beyond_chance and first_falls_short(found)
 
 
 def test_margins_are_shares_of_the_error():
@@ -90,6 +90,8 @@ def test_margins_are_shares_of_the_error():
     assert excess("mae", 0, 0) == 0
     assert not falls_short("rmse", 1.01, 1, beyond_chance=True)
     assert falls_short("rmse", 1.03, 1, beyond_chance=True)
+    assert not first_falls_short(Difference("rmse", 1.06, 1, spread=0.05))
+    assert first_falls_short(Difference("accuracy", 0.84, 0.9, spread=0.05))
     assert not falls_short("accuracy", 0.9, 0.95, beyond_chance=False)
 
 
