@@ -7,6 +7,7 @@ Our time is for `add` and the whole build. A peer's is for reading the images, i
 """
 
 import argparse
+import io
 import tempfile
 import time
 from pathlib import Path
@@ -30,8 +31,8 @@ def ours(folder: Path, scratch: Path) -> tuple[float, float]:
     measure(scratch, "tensorrail", "init", "--empty", work := scratch / "work")
     commands = (["tensorrail", "add", "photos", folder / "train"], ["dvc", "repro"])
     seconds = sum(measure(work, *command).seconds for command in commands)
-    measure(work, "tensorrail", "predict", "photos", folder / "test", "--output", scratch / "answers.csv")
-    answers = pd.read_csv(scratch / "answers.csv", dtype=str, keep_default_na=False)
+    printed = measure(work, "tensorrail", "predict", "photos", folder / "test").output
+    answers = pd.read_csv(io.StringIO(printed), dtype=str, keep_default_na=False)
     return float((answers.file.str.split("/").str[0] != answers.prediction).mean()), seconds
 
 
