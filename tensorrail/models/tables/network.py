@@ -9,12 +9,12 @@ from tensorrail.models.networks.dropout import dropout_mask, scramble
 from tensorrail.models.networks.network import ForwardPass, Network, Tensors
 from tensorrail.settings.tables import Tabular
 
-FIRST_FREQUENCY, FIRST_WAVE = 0.5, 0.3  # The spread of the frequencies, and the waves' height.
+FIRST_FREQUENCY, FIRST_WAVE = 0.35, 0.3  # The spread of the frequencies, and the waves' height.
 GAIN = 6.0  # The inputs' scales are stored divided by this, so that they learn that much faster.
 
 
 class TabularNetwork(Network):
-    """After RealMLP: each input has a learned scale, and each number is also embedded in cosines.
+    """After RealMLP: each input has a learned scale, and each number is also embedded in waves.
 
     Inputs are [cases, width], whose first are the `numbers`; or [copies, cases, width], to give each copy
     its own. Outputs are [cases, copies, outputs].
@@ -58,7 +58,7 @@ class TabularNetwork(Network):
         scale, frequency, phase, *layers = weights
         values = inputs if inputs.shape.rank == 3 else tf.tile(inputs[None], [self._copies, 1, 1])
         numbers = tf.tile(values[:, :, : self._numbers], [1, 1, self._settings.frequencies])
-        values = tf.concat([values, tf.cos(2 * np.pi * frequency * numbers + phase)], axis=2) * (GAIN * scale)
+        values = tf.concat([values, _wave(frequency * numbers + phase / (2 * np.pi))], axis=2) * (GAIN * scale)
         for layer, (kernel, bias) in enumerate(zip(layers[:-2:2], layers[1:-2:2], strict=True)):
             values = values @ kernel + bias
             values *= tf.sigmoid(values)
@@ -66,3 +66,9 @@ class TabularNetwork(Network):
                 values *= dropout_mask(list(values.shape), self._settings.dropout, scramble(key + layer))
         outputs = tf.transpose(values @ layers[-2] + layers[-1], [1, 0, 2])
         return ForwardPass(outputs, {"hidden": values[0]}, ())
+
+
+def _wave(turns: tf.Tensor) -> tf.Tensor:
+    """A sine's shape, made of parabolas, which take a fraction of its time."""
+    half_turns = 2 * (turns - tf.stop_gradient(tf.floor(turns))) - 1
+    return 4 * half_turns * (1 - tf.abs(half_turns))

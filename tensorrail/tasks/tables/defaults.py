@@ -4,7 +4,7 @@ import numpy as np
 
 from tensorrail.data.storage.dataset import Dataset, Part
 from tensorrail.errors import UserError
-from tensorrail.tasks.defaults import Block, Defaults, train_section
+from tensorrail.tasks.defaults import Block, Defaults, batch_size, train_section
 
 ENTITIES_HELD_OUT = 10
 FOLDED_ROWS = 100_000  # Past this the validation rows are plenty on their own.
@@ -50,7 +50,9 @@ def _network(dataset: Dataset) -> Block:
 
 
 def _train(rows: int) -> Block:
-    batch = 160 if rows <= FOLDED_ROWS / 4 else 320 if rows <= FOLDED_ROWS else 1024
-    steps = min(max(32 * rows / batch, 600), 2400 if rows <= FOLDED_ROWS else 8000)
-    train = train_section(1e-2, batch, steps, weight_decay=0.1, moving_average=0.99) | {"patience": 4}
-    return train | ({"folds": 5} if rows <= FOLDED_ROWS else {}) | {"refit": True}
+    """For the network. With folds a batch serves five copies, and so costs five times as much."""
+    folded = rows <= FOLDED_ROWS
+    batch = batch_size(rows / 16, 32, 128 if rows <= FOLDED_ROWS / 4 else 256 if folded else 1024)
+    steps = min(max(32 * rows / batch, 1500), 2500 if folded else 8000)
+    train = train_section(6e-3, batch, steps, warmup=0.1, weight_decay=0.3, moving_average=0.99)
+    return train | {"patience": 6} | ({"folds": 5} if folded else {}) | {"refit": True}
