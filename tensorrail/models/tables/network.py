@@ -58,7 +58,9 @@ class TabularNetwork(Network):
         scale, frequency, phase, *layers = weights
         values = inputs if inputs.shape.rank == 3 else tf.tile(inputs[None], [self._copies, 1, 1])
         numbers = tf.tile(values[:, :, : self._numbers], [1, 1, self._settings.frequencies])
-        values = tf.concat([values, _wave(frequency * numbers + phase / (2 * np.pi))], axis=2) * (GAIN * scale)
+        values = tf.concat([values, _wave(frequency * numbers + phase / (2 * np.pi))], axis=2) * (
+            GAIN * scale
+        )
         for layer, (kernel, bias) in enumerate(zip(layers[:-2:2], layers[1:-2:2], strict=True)):
             values = values @ kernel + bias
             values *= tf.sigmoid(values)
