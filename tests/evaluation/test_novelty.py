@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from tensorrail.data.schema import PERCENTILES, Column, Summary
-from tensorrail.evaluation.novelty import compare_with_training
+from tensorrail.evaluation.novelty import Tally, compare_with_training
 
 TOTALS = np.geomspace(20, 80_000, 200)  # With a median of 1,265.
 MONTHS = np.arange(73.0)
@@ -14,8 +14,8 @@ def compare(trained, values, missing=0.0):
     percentiles = dict(zip(PERCENTILES, np.percentile(trained, PERCENTILES), strict=True))
     summary = Summary(missing=missing, percentiles=percentiles)
     column = Column(name="x", role="known", type="number", summary=summary)
-    notes, objections = compare_with_training([column], pd.DataFrame({"x": values}), {})
-    return " ".join(notes), " ".join(objections)
+    found = compare_with_training([column], pd.DataFrame({"x": values}), {})
+    return tuple(" ".join(each.text for each in found if each.objection is kind) for kind in (False, True))
 
 
 @pytest.mark.parametrize(
@@ -51,4 +51,16 @@ def test_blanks_and_zeros_pass_in_a_few_rows_or_where_training_had_them():
 def test_blank_text_is_refused():
     column = Column(name="plan", role="known", type="category", summary=Summary(shares=[1]))
     frame = pd.DataFrame({"plan": [None] * 20}, dtype="str")
-    assert "'plan' is blank" in compare_with_training([column], frame, {})[1][0]
+    (found,) = compare_with_training([column], frame, {})
+    assert found.objection and "'plan' is blank" in found.text
+
+
+def test_a_tally_of_many_pieces_is_small_and_has_their_median():
+    tally = Tally(
+        Column(
+            name="x", role="known", type="number", summary=Summary(percentiles={0: 0, 1: 0, 99: 1, 100: 1})
+        )
+    )
+    for values in np.split(np.linspace(0, 1, 1_000_000), 20):
+        tally.add(values, np.arange(len(values)), None)
+    assert len(tally.sample) < 30_000 and np.median(tally.sample) == pytest.approx(0.5, abs=0.02)

@@ -16,19 +16,21 @@ COMMENT = r"(# |##[^#]|// ).*"
 RULE = r"[-=_*+| ]{3,}"
 
 
-def tidy(cells: Cells, header: Header, may_be_empty: np.ndarray) -> None:
+def tidy(cells: Cells, header: Header, may_be_empty: np.ndarray, last: bool = True) -> None:
     """Leave only rows of data, in columns that each have a name of their own.
 
     `may_be_empty` marks the rows that count as data even with no values, if other data follows them.
+    Unless these are the `last` rows of their file, more data follows them all.
     """
     clutter = _clutter(cells, header)
     keep = np.ones(len(cells.lines), bool)
     keep[np.concatenate(list(clutter.values()))] = False
-    footer = find_footer(cells, np.flatnonzero(keep), header.shape)
+    footer = find_footer(cells, np.flatnonzero(keep), header.shape) if last else []
     keep[footer] = False
     check_below(cells, np.flatnonzero(keep), [at for at in header.shape.kinds if at < len(cells.columns)])
     empty = clutter["empty row"]
-    keep[empty[may_be_empty[empty] & (empty < np.flatnonzero(keep).max(initial=0))]] = True
+    end = np.flatnonzero(keep).max(initial=0) if last else len(keep)
+    keep[empty[may_be_empty[empty] & (empty < end)]] = True
     for noun, rows in clutter.items():
         if len(rows := rows[~keep[rows]]):
             cells.notes.append(f"Skipped {counted(len(rows), noun)} ({at_lines(cells.lines[rows])}).")

@@ -10,13 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from tensorrail.data.reading.cells import Cells, check_size, matches
 from tensorrail.data.reading.columns import Converter, Role
-from tensorrail.data.reading.files import is_plain_text, read_cells
+from tensorrail.data.reading.files import Source, is_plain_text, read_cells
 from tensorrail.data.reading.footers import TOTAL
 from tensorrail.data.reading.missing import MISSING_IN_NUMBERS
 from tensorrail.data.reading.numbers import plain_numbers
@@ -29,7 +28,7 @@ Needs = Callable[[Cells], Mapping[int, Role]]
 
 
 def read_needed(
-    source: Path | pd.DataFrame, reading: Reading, hint: Reading | None, needs: Needs, every_row: bool = False
+    source: Source, reading: Reading, hint: Reading | None, needs: Needs, every_row: bool = False
 ) -> Cells:
     """Cells in which the columns that `needs` gives are whole. Others may hold only their first rows."""
     if isinstance(source, Path) and _is_large_utf8(source, reading):

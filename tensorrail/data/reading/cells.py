@@ -13,6 +13,14 @@ MOST_BYTES = 2_000_000_000  # Once unpacked. It also keeps a column within Arrow
 MOST_COLUMNS = 20_000
 
 
+class CellError(UserError):
+    """One that can point at a column, and perhaps at a line."""
+
+    def __init__(self, message: str, column: str | None = None, line: int | None = None) -> None:
+        super().__init__(message)
+        self.column, self.line = column, line
+
+
 @dataclass
 class Cells:
     names: list[str]
@@ -38,8 +46,9 @@ class ColumnCells:
         """An error about the first of the cells where `wrong` is true."""
         row, others = int(wrong.argmax()), int(wrong.sum()) - 1
         more = f" (and {others:,} more)" if others else ""
-        cell = quoted(str(self.cells[row].as_py()))
-        return UserError(f"column {self.name!r}, line {self.lines[row]}: {cell}{more} {problem}; {advice}")
+        cell, line = quoted(str(self.cells[row].as_py())), int(self.lines[row])
+        message = f"column {self.name!r}, line {line}: {cell}{more} {problem}; {advice}"
+        return CellError(message, self.name, line)
 
 
 def check_size(size: int = 0, columns: int = 0) -> None:

@@ -1,5 +1,6 @@
 """Decide, once for each column, whether it holds numbers, times or text, and hold every cell to that."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
@@ -16,7 +17,7 @@ from tensorrail.data.reading.conventions import Conventions
 from tensorrail.data.reading.counters import as_times
 from tensorrail.data.reading.dates import CLOCK, DOTTED_MONTH, FIRST_SHORT_YEAR
 from tensorrail.data.reading.kinds import TIME_NAME, kind_of
-from tensorrail.data.reading.labels import one_spelling
+from tensorrail.data.reading.labels import RARER, one_spelling
 from tensorrail.data.reading.missing import MISSING_IN_NUMBERS, MISSING_IN_TEXT
 from tensorrail.data.reading.numbers import PATTERNS, Decimal, parse_numbers, plain_numbers, shown_decimal
 from tensorrail.data.reading.times import iso_times, parse_stamps, respelled, without_offset
@@ -28,6 +29,7 @@ from tensorrail.settings.reading import Reading
 # which names a series, even keeps what the setting `missing` lists.
 Role = Literal["any", "spare", "text", "verbatim", "key", "number", "time"]
 FLAG = "(?i:true|false|yes|no)"
+PLAIN = re.compile("[!-~]([ -~]*[!-~])?")  # ASCII, with no padding.
 MEND = "mend it, or list it in `missing`"
 MEND_OR_TEXT = "mend it, list it in `missing`, or list the column in `text_columns`"
 
@@ -44,6 +46,10 @@ class Converter:
 
     def convert(self, position: int, role: Role) -> Any:
         """The column as float64, datetime64 or pandas text."""
+        return for_pandas(self.array(position, role))
+
+    def array(self, position: int, role: Role) -> np.ndarray | pa.Array:
+        """The same, with text as Arrow holds it."""
         if role not in ("text", "verbatim", "key"):
             column = self._column(position)
             try:
@@ -55,9 +61,11 @@ class Converter:
                 if role != "spare":
                     raise
                 self.notes.append(f"Kept as text: {doubt}.")
-        return pd.array(self.text(position, role), dtype="str")
+        return self.text(position, role)
 
     def text(self, position: int, role: Role = "text") -> pa.Array:
+        if self._needs_no_reading(pieces := self.cells.columns[position]):
+            return pieces.chunk(0)
         column = self._column(position)
         if column.cells.type != pa.string():
             column = replace(column, cells=spell(pd.Series(self._typed(column, "any"))).fill_null(""))
@@ -70,6 +78,20 @@ class Converter:
             cells, remarks = one_spelling(cells)
             self._note(column.name, *remarks)
         return cells
+
+    def _needs_no_reading(self, cells: pa.ChunkedArray) -> bool:
+        """A short cut for a request's few plain words: too few for one to be a slip, and none is missing."""
+        return (
+            len(cells) <= RARER
+            and cells.num_chunks == 1
+            and all(
+                isinstance(cell, str)
+                and PLAIN.fullmatch(cell)
+                and cell not in MISSING_IN_TEXT
+                and cell not in self._missing
+                for cell in cells.to_pylist()
+            )
+        )
 
     def _column(self, position: int) -> ColumnCells:
         pieces = self.cells.columns[position]
@@ -190,6 +212,10 @@ class Converter:
 
     def _note(self, name: str, *notes: str | None) -> None:
         self.notes += [f"Column {name!r}: {note[0].lower()}{note[1:]}" for note in notes if note]
+
+
+def for_pandas(values: np.ndarray | pa.Array) -> Any:
+    return values if isinstance(values, np.ndarray) else pd.array(values, dtype="str")
 
 
 def _check_words(

@@ -6,8 +6,11 @@ import gzip
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +19,7 @@ import pyarrow.csv
 from tensorrail.data.reading.body import tidy
 from tensorrail.data.reading.cells import Cells, at_lines, check_size, counted
 from tensorrail.data.reading.footers import starts_like_data
-from tensorrail.data.reading.header import HEAD_ROWS, find_header
+from tensorrail.data.reading.header import HEAD_ROWS, Header, find_header
 from tensorrail.data.reading.separators import NAMES, find_separator, resplit_names, split_rows
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
@@ -26,11 +29,69 @@ BLOCK_BYTES = 1 << 22  # Also the longest row that is sure to be read.
 ENCODING_ADVICE = "set `encoding` to the one it was saved in, such as cp1252, gbk, shift_jis or utf-16"
 
 
+@dataclass(frozen=True)
+class Body:
+    """What a file's first lines say about the rows below them."""
+
+    separator: str
+    header: Header
+    width: int  # The usual number of cells in a row.
+    skipped: int  # The lines above it.
+    every_row: bool
+
+
 def read_delimited(path: Path, reading: Reading, packed: bool, head_only: bool, every_row: bool) -> Cells:
-    data = _utf8(path, reading.encoding, packed, head_only)
-    separator = find_separator(_head(data))
-    data = _without_padding(data, separator)
-    head = _head(data)
+    check_size(path.stat().st_size)
+    data = bytearray()
+    with path.open("rb") as file:
+        for block in utf8_blocks(file, reading.encoding, packed):
+            data += block
+            check_size(len(data))
+            if head_only:
+                break
+    data, offset, body = find_body(ended(data), reading, every_row, head_only)
+    cells, short = read_body(data, offset, body, whole=not head_only)
+    if not head_only:
+        check_short_rows(cells, short)
+    return cells
+
+
+def utf8_blocks(file: BinaryIO, encoding: str, packed: bool) -> Iterator[bytes]:
+    """The text as UTF-8 with plain line ends."""
+    try:
+        with io.TextIOWrapper(gzip.GzipFile(fileobj=file) if packed else file, encoding) as text:
+            block = text.read(HEAD_BYTES).lstrip("\ufeff").encode()
+            if 0 in block[:16]:
+                raise UnicodeError
+            if re.match(rb"\s*(<!doctype|<html|<\?xml|<table|[\[{]\s*[\[{]|\{\s*\")", block, re.IGNORECASE):
+                raise UserError("it holds HTML, XML or JSON; save the table as CSV, xlsx or Parquet")
+            while block:
+                yield block
+                block = text.read(HEAD_BYTES).encode()
+    except LookupError:
+        raise UserError(f"there is no text encoding {encoding!r}; {ENCODING_ADVICE}") from None
+    except UnicodeError:
+        raise UserError(f"it is not {encoding.upper()} text; {ENCODING_ADVICE}") from None
+
+
+def ended(data: bytearray) -> bytearray:
+    """The end of a file's text, with one line end last."""
+    if data.endswith((b"\x1a", b"\x1a\n")):  # The end-of-file mark of DOS.
+        del data[data.rindex(b"\x1a") :]
+    while data.endswith(b"\n\n"):
+        del data[-1]
+    if not data.endswith(b"\n"):
+        data += b"\n"
+    return data
+
+
+def find_body(
+    data: bytearray, reading: Reading, every_row: bool, head_only: bool = False
+) -> tuple[bytearray, int, Body]:
+    """The text without its padding, and the offset in it of the first row of data."""
+    separator = find_separator(head_lines(data))
+    data = without_padding(data, separator)
+    head = head_lines(data)
     rows, starts = split_rows(head, separator)
     header = find_header(rows, starts, reading.header_row, every_row)
     if len(header.names) < 2 and (note := resplit_names(rows, header.body, header.shape.width)):
@@ -41,55 +102,41 @@ def read_delimited(path: Path, reading: Reading, packed: bool, head_only: bool, 
     skipped = starts[header.body] - 1
     offset = sum(len(line.encode()) for line in head[:skipped])
     width = Counter(len(row) for row in rows[header.body :] if row).most_common(1)[0][0]
-    table, ragged = _parse(pa.py_buffer(data).slice(offset), separator, width)
-    lines = skipped + _row_lines(data, offset, separator, len(table) + len(ragged), skipped)
+    return data, offset, Body(separator, header, width, skipped, every_row)
+
+
+def read_body(
+    data: bytearray, offset: int, body: Body, whole: bool = True, last: bool = True
+) -> tuple[Cells, dict[int, int]]:
+    """The rows from `offset` on, and by their lines how many cells the short ones have.
+
+    The text may be the head of a file and not `whole`, or a piece of one that is not the `last`.
+    """
+    separator, header = body.separator, body.header
+    table, ragged = _parse(pa.py_buffer(data).slice(offset), separator, body.width)
+    lines = body.skipped + _row_lines(data, offset, separator, len(table) + len(ragged), body.skipped)
     columns, lengths = _merge(table, ragged, separator)
-    cells = Cells(header.names, columns, lines, header.notes, header.aliases, separator=separator)
-    cells.notes.insert(0, f"Read as text, with {NAMES[separator]} between cells.")
-    last_row = cells.row(-1)
-    tidy(cells, header, ~np.isin(lines, _blank_lines(data)) if every_row else np.zeros(len(lines), bool))
-    if not head_only:
+    notes = [f"Read as text, with {NAMES[separator]} between cells.", *header.notes]
+    cells = Cells(header.names, columns, lines, notes, header.aliases, separator=separator)
+    last_row, may_be_empty = cells.row(-1), np.zeros(len(lines), bool)
+    if body.every_row:
+        may_be_empty = ~np.isin(lines - body.skipped, _blank_lines(data[offset:]))
+    tidy(cells, header, may_be_empty, last)
+    if whole and last:
         _check_last_row(cells, last_row, lines, lengths)
-        _check_short_rows(
-            cells, lengths if len(lines) == len(cells.lines) else lengths[np.isin(lines, cells.lines)]
-        )
-    return cells
+    lengths = lengths if len(lines) == len(cells.lines) else lengths[np.isin(lines, cells.lines)]
+    short = lengths < len(cells.names)
+    return cells, dict(zip(cells.lines[short].tolist(), lengths[short].tolist(), strict=True))
 
 
-def _utf8(path: Path, encoding: str, packed: bool, head_only: bool) -> bytearray:
-    """The text as UTF-8 with plain line ends, one of them last."""
-    check_size(path.stat().st_size)
-    data = bytearray()
-    try:
-        with (gzip.open if packed else open)(path, "rt", encoding=encoding) as file:
-            while not (head_only and data) and (text := file.read(HEAD_BYTES)):
-                data += (text if data else text.lstrip("\ufeff")).encode()
-                check_size(len(data))
-    except LookupError:
-        raise UserError(f"there is no text encoding {encoding!r}; {ENCODING_ADVICE}") from None
-    except UnicodeError:
-        raise UserError(f"it is not {encoding.upper()} text; {ENCODING_ADVICE}") from None
-    if 0 in data[:16]:
-        raise UserError(f"it is not {encoding.upper()} text; {ENCODING_ADVICE}")
-    if re.match(rb"\s*(<!doctype|<html|<\?xml|<table|[\[{]\s*[\[{]|\{\s*\")", data, re.IGNORECASE):
-        raise UserError("it holds HTML, XML or JSON; save the table as CSV, xlsx or Parquet")
-    if data.endswith((b"\x1a", b"\x1a\n")):  # The end-of-file mark of DOS.
-        del data[data.rindex(b"\x1a") :]
-    while data.endswith(b"\n\n"):
-        del data[-1]
-    if not data.endswith(b"\n"):
-        data += b"\n"
-    return data
-
-
-def _head(data: bytes | bytearray) -> list[str]:
+def head_lines(data: bytes | bytearray) -> list[str]:
     end = data.rfind(b"\n", 0, HEAD_BYTES) + 1
     if not end:
         raise UserError("its first line is over the limit of 1 MB; check that it is a table")
     return list(islice(io.StringIO(data[:end].decode()), HEAD_ROWS))
 
 
-def _without_padding(data: bytearray, separator: str) -> bytearray:
+def without_padding(data: bytearray, separator: str) -> bytearray:
     """Arrow takes each space as a separator, and a quote after a space as text."""
     if separator == " ":
         return bytearray(re.sub(rb"(?m)^ +| +$|( ) +", rb"\1", data))
@@ -145,7 +192,11 @@ def _row_lines(data: bytearray, offset: int, separator: str, rows: int, skipped:
             ends.append(reader.line_num)
     except csv.Error:
         line = skipped + ends[-1] + 1
-        cause = ", so the file may be cut off" if ends_open and line == data.count(b"\n") else ""
+        cause = (
+            ", so the file may be cut off"
+            if ends_open and line == skipped + data.count(b"\n", offset)
+            else ""
+        )
         raise UserError(
             f"line {line} has a quote that is not closed properly{cause}; close or remove it"
         ) from None
@@ -194,14 +245,13 @@ def _check_last_row(cells: Cells, row: list[str], lines: np.ndarray, lengths: np
         )
 
 
-def _check_short_rows(cells: Cells, lengths: np.ndarray) -> None:
+def check_short_rows(cells: Cells, short: dict[int, int], may_be_alone: bool = False) -> None:
     """Some programs leave out the empty cells that end a row. A lone short row is more likely damage."""
-    short = np.flatnonzero(lengths < len(cells.names))
-    if len(short) == 1 and lengths[short[0]] > 1:
+    if len(short) == 1 and (length := max(short.values())) > 1 and not may_be_alone:
         raise UserError(
-            f"line {cells.lines[short[0]]} has {lengths[short[0]]} cells where the other rows have "
-            f"{len(cells.names)}; complete or remove it"
+            f"line {max(short)} has {length} cells where the other rows have {len(cells.names)}; "
+            "complete or remove it"
         )
-    if len(short):
-        where = f"{counted(len(short), 'row')} ({at_lines(cells.lines[short])})"
+    if short:
+        where = f"{counted(len(short), 'row')} ({at_lines(list(short))})"
         cells.notes.append(f"Took the last cells as missing in {where} shorter than the header.")

@@ -1,7 +1,8 @@
 """Take the cells of a pandas frame, whose numbers and times need no parsing."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,7 +55,12 @@ def _as_arrow(column: pd.Series) -> pa.ChunkedArray:
     if not pd.api.types.infer_dtype(column).startswith(("mixed", "interval")):
         with suppress(pa.ArrowException, OverflowError):
             return pa.table({"cells": pa.array(column)})["cells"]
-    return pa.chunked_array([["" if pd.isna(value) is True else spell_value(value) for value in column]])
+    return spelled(column)
+
+
+def spelled(values: Iterable[Any]) -> pa.ChunkedArray:
+    """Values of mixed types as a CSV file would hold them."""
+    return pa.chunked_array([["" if pd.isna(value) is True else spell_value(value) for value in values]])
 
 
 def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:

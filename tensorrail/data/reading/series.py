@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from tensorrail.data.calendars.checks import stray_rows
 from tensorrail.data.reading.bulk import read_needed
 from tensorrail.data.reading.cells import at_lines, counted
 from tensorrail.data.reading.columns import Role
-from tensorrail.data.reading.files import naming
+from tensorrail.data.reading.files import Source, naming
 from tensorrail.data.reading.joining import join_time, time_parts
 from tensorrail.data.reading.periods import plan_periods, sum_periods
 from tensorrail.data.reading.repeats import merge_repeats
@@ -53,7 +52,7 @@ class Layout:
 
 
 def read_series(
-    source: Path | pd.DataFrame,
+    source: Source,
     reading: Reading,
     time: str,
     target: str | None,

@@ -2,16 +2,16 @@
 
 import difflib
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from tensorrail.data.reading.bulk import read_needed
-from tensorrail.data.reading.cells import Cells
-from tensorrail.data.reading.columns import Converter, Role
-from tensorrail.data.reading.files import naming, read_cells
+from tensorrail.data.reading.cells import CellError, Cells
+from tensorrail.data.reading.columns import Converter, Role, for_pandas
+from tensorrail.data.reading.files import Source, naming, read_cells
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 
@@ -27,7 +27,7 @@ class Table:
 
 
 def read_table(
-    source: Path | pd.DataFrame,
+    source: Source,
     reading: Reading,
     columns: Sequence[str] | None = None,
     text: Sequence[str] = (),
@@ -59,7 +59,7 @@ def read_table(
         return to_table(cells, roles(cells), reading, hint)
 
 
-def header(source: Path | pd.DataFrame, reading: Reading) -> list[str]:
+def header(source: Source, reading: Reading) -> list[str]:
     """The names of the columns."""
     with naming(source):
         return read_cells(source, reading, head_only=True).names
@@ -67,20 +67,24 @@ def header(source: Path | pd.DataFrame, reading: Reading) -> list[str]:
 
 def find_column(name: str, names: Sequence[str]) -> str:
     """The one of `names` that is meant, regardless of padding and letter case."""
-    if name.strip() in names:
-        return name.strip()
-    alike = [other for other in names if _loose(other) == _loose(name)]
-    if len(alike) == 1:
+    if len(alike := _alike(name, names)) == 1:
         return alike[0]
     loose = {_loose(other): other for other in names}
     near = alike or [loose[match] for match in difflib.get_close_matches(_loose(name), loose, 1)]
     suggestion = f" (did you mean {' or '.join(map(repr, near))}?)" if near else ""
     listed = ", ".join(map(repr, names[:NAMES_SHOWN])) + ", …" * (len(names) > NAMES_SHOWN)
-    raise UserError(f"there is no column {name!r}{suggestion}; the columns are {listed}")
+    raise CellError(f"there is no column {name!r}{suggestion}; the columns are {listed}", name)
+
+
+def found_columns(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
+    """For each of the wanted columns that is there, the one of `names` that is meant."""
+    return {name: alike[0] for name in wanted if len(alike := _alike(name, names)) == 1}
 
 
 def locate(name: str, cells: Cells) -> int:
     """The position of a column, which may also be called by its name in a further header row."""
+    if name in cells.names:
+        return cells.names.index(name)
     try:
         return cells.names.index(find_column(name, cells.names))
     except UserError:
@@ -95,6 +99,8 @@ def place(
     """The roles by position, with `text_columns` applied."""
     texts = {_loose(name) for name in [*reading.text_columns, *(hint.text_columns if hint else [])]}
     placed = {locate(name, cells): role for name, role in roles.items()}
+    if not texts:
+        return placed
     return {
         at: "verbatim" if role in ("any", "spare", "text") and _loose(cells.names[at]) in texts else role
         for at, role in placed.items()
@@ -103,11 +109,26 @@ def place(
 
 def to_table(cells: Cells, roles: Mapping[str, Role], reading: Reading, hint: Reading | None = None) -> Table:
     converter = Converter(cells, reading, hint)
-    converted = {at: converter.convert(at, role) for at, role in place(roles, cells, reading, hint).items()}
-    columns = {name: converted[locate(name, cells)] for name in roles}
+    columns, units = convert(converter, roles)
+    columns = {name: for_pandas(values) for name, values in columns.items()}
     frame = pd.DataFrame(columns, index=pd.Index(cells.lines, name="line"), copy=False)
-    units = {name: unit for name in roles if (unit := converter.units.get(cells.names[locate(name, cells)]))}
     return Table(frame, cells.notes + converter.notes, converter.conventions.settled(), units)
+
+
+def convert(converter: Converter, roles: Mapping[str, Role]) -> tuple[dict[str, Any], dict[str, str]]:
+    """Under the names given, each column's array and its unit if it has one."""
+    cells = converter.cells
+    placed = place(roles, cells, converter.reading, converter.conventions.hint)
+    converted = {at: converter.array(at, role) for at, role in placed.items()}
+    positions = {name: locate(name, cells) for name in roles}
+    units = {name: unit for name, at in positions.items() if (unit := converter.units.get(cells.names[at]))}
+    return {name: converted[at] for name, at in positions.items()}, units
+
+
+def _alike(name: str, names: Sequence[str]) -> list[str]:
+    if name.strip() in names:
+        return [name.strip()]
+    return [other for other in names if _loose(other) == _loose(name)]
 
 
 def _loose(name: str) -> str:

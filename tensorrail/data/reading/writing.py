@@ -1,5 +1,6 @@
 """Write a table as CSV that both programs and spreadsheets read as it was meant."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TextIO
 
@@ -9,18 +10,25 @@ import pyarrow.compute as pc
 
 FORMULA = r"^(\s*[=+\-@].|[\t\r])"
 SIGNED_NUMBER = r"^[+-]\d*\.?\d+([eE][+-]?\d+)?$"
+EMPTY_ROW = '""'  # A blank line would be skipped.
+ROWS_AT_ONCE = 50_000
 
 
-def write_csv(frame: pd.DataFrame, file: TextIO | Path) -> None:
+def write_csv(frame: pd.DataFrame, file: TextIO | Path, header: bool = True) -> None:
     """Write ISO times, the shortest numbers that read back the same, and text that stays text."""
-    columns = [
-        pd.array(spell(column) if column.dtype.kind in "Mfiu" else _guarded(spell(column)), dtype="str")
-        for _, column in frame.items()
-    ]
-    names = _guarded(pa.array(map(str, frame.columns), pa.string())).to_pylist()
-    pd.DataFrame(dict(enumerate(columns))).to_csv(
-        file, header=names, index=False, lineterminator="\n", compression=None
-    )
+    with (
+        file.open("w", encoding="utf-8", newline="") if isinstance(file, Path) else nullcontext(file) as text
+    ):
+        if header:
+            text.write(",".join(_as_text(pa.array(map(str, frame.columns), pa.string())).to_pylist()) + "\n")
+        columns = [
+            spell(column) if column.dtype.kind in "Mfiu" else _as_text(spell(column))
+            for _, column in frame.items()
+        ]
+        for start in range(0, len(frame), ROWS_AT_ONCE):
+            cells = [column[start : start + ROWS_AT_ONCE].fill_null("") for column in columns]
+            lines = pc.binary_join_element_wise(*cells, ",").to_pylist()
+            text.write("".join([f"{line or EMPTY_ROW}\n" for line in lines]))
 
 
 def spell(column: pd.Series) -> pa.Array:
@@ -47,9 +55,11 @@ def _time_type(times: pd.Series) -> pa.DataType:
     return pa.date32() if unit == "D" else pa.timestamp(unit)
 
 
-def _guarded(cells: pa.Array) -> pa.Array:
-    """A leading apostrophe stops a spreadsheet from running the cell."""
+def _as_text(cells: pa.Array) -> pa.Array:
+    """With quotes where CSV needs them. A leading apostrophe stops a spreadsheet from running the cell."""
     runs = pc.and_not(
         pc.match_substring_regex(cells, FORMULA), pc.match_substring_regex(cells, SIGNED_NUMBER)
     )
-    return pc.if_else(runs, pc.binary_join_element_wise("'", cells, ""), cells)
+    cells = pc.if_else(runs, pc.binary_join_element_wise("'", cells, ""), cells)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(cells, r'[,"\r\n]'), quoted, cells)

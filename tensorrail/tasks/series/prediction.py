@@ -1,18 +1,20 @@
 """The forecast from the end of each series in a file."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from tensorrail.data.calendars.activity import steps_a_week
 from tensorrail.data.calendars.calendar import as_dates
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.calendars.public_holidays import HOLIDAY_COLUMNS
 from tensorrail.data.reading.clocks import one_zone
 from tensorrail.data.reading.columns import Role
+from tensorrail.data.reading.files import Source
 from tensorrail.data.reading.series import Layout, read_series
 from tensorrail.data.reading.table import Table
+from tensorrail.data.schema import Column
 from tensorrail.data.sources.keys import with_ended
 from tensorrail.data.sources.known import with_future, with_known
 from tensorrail.data.sources.series import from_table, split_off_future
@@ -21,11 +23,28 @@ from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
 from tensorrail.tasks.prediction import Prediction, Query, Tensors
+from tensorrail.tasks.series.closed_times import closed_ahead
 from tensorrail.tasks.series.future import future_table
+from tensorrail.tasks.series.quantiles import COLUMNS
+from tensorrail.tasks.tables.answers import keyed
 from tensorrail.tasks.tables.categories import category_codes
 
 
 class ForecastingPrediction(Prediction):
+    @property
+    def given(self) -> list[Column]:
+        step = self.schema.feature_step
+        columns = {column.name: column for column in (*(step.columns if step else ()), *self.schema.columns)}
+        return [columns[name] for name in self._layout().names]
+
+    def blank_answers(self) -> pd.DataFrame:
+        card, none = self.predictor.card, np.empty(0)
+        ends = [f"{end}_{level}" for level in card.calibration.intervals for end in ("lower", "upper")]
+        assert self.schema.calendar is not None
+        keys = dict.fromkeys(self.schema.names_of("entity"), none.astype(str))
+        keys[str(self.schema.name_of("time"))] = self.schema.calendar.show(none)
+        return keyed(keys, dict.fromkeys(COLUMNS if card.windowing.quantiles else ["forecast", *ends], none))
+
     def answers(self, query: Query) -> pd.DataFrame:
         schema, card, layout = self.schema, self.predictor.card, self._layout()
         steps = query.steps or card.windowing.horizon
@@ -40,15 +59,39 @@ class ForecastingPrediction(Prediction):
         return self._forecast(query, dataset, steps)
 
     def export_inputs(self) -> dict[str, tf.TensorSpec]:
-        windowing = self.predictor.card.windowing
-        names = self.schema.input_names + [str(self.schema.name_of("time"))] * windowing.calendar
-        return dict.fromkeys(names, tf.TensorSpec(self.predictor.encoding.raw_spec.shape[:2], tf.float64))
+        """A point model takes any length of history where that can show when a series is closed."""
+        windowing, steps = self.predictor.card.windowing, self.predictor.encoding.raw_spec.shape[1]
+        shape = [None, None if self._week and not windowing.quantiles else steps]
+        types = {column.name: tf.string if column.categories else tf.float64 for column in self.schema.inputs}
+        types |= {str(self.schema.name_of("time")): tf.float64} if windowing.calendar else {}
+        return {name: tf.TensorSpec(shape, dtype) for name, dtype in types.items()}
 
     def export_raw(self, inputs: Tensors) -> tf.Tensor:
+        target, steps = inputs[self.schema.target.name], self.predictor.encoding.raw_spec.shape[1]
+        begun = tf.cumsum(tf.cast(tf.math.is_finite(target), tf.int32), axis=1) > 0
         columns = [inputs[name] for name in self.schema.input_names]
-        return tf.stack(
-            [*columns, inputs.get(str(self.schema.name_of("time")), tf.zeros_like(columns[0]))], axis=-1
-        )
+        for at, column in enumerate(self.schema.inputs):
+            if column.categories:
+                codes = category_codes(tf.reshape(columns[at], [-1]), column.categories)
+                columns[at] = tf.where(begun, tf.reshape(codes, tf.shape(target)), np.float64(np.nan))
+        raw = tf.stack([*columns, inputs.get(str(self.schema.name_of("time")), tf.zeros_like(target))], -1)
+        raw = tf.pad(raw, [[0, 0], [steps, 0], [0, 0]], constant_values=np.nan)[:, -steps:]
+        return tf.ensure_shape(raw, self.predictor.encoding.raw_spec.shape)
+
+    def export_answers(self, inputs: Tensors) -> Tensors:
+        answer, windowing = self.predictor.answer(self.export_raw(inputs)), self.predictor.card.windowing
+        if windowing.quantiles:
+            return {"prediction": answer, **{name: answer[..., at] for at, name in enumerate(COLUMNS)}}
+        if self._week:
+            closed = closed_ahead(inputs[self.schema.target.name], self._week, windowing.horizon)
+            answer = tf.where(closed, np.float64(0), answer)
+        return {"prediction": answer, "forecast": answer}
+
+    @property
+    def _week(self) -> int:
+        """The steps in one, or 0 where a gap can't show that a series is closed."""
+        calendar = self.schema.calendar
+        return steps_a_week(calendar) - len(calendar.closed) if calendar and calendar.keeps_gaps else 0
 
     def _layout(self) -> Layout:
         """The columns that the model wants of a file."""
@@ -63,7 +106,7 @@ class ForecastingPrediction(Prediction):
         features = [name for name in given if name not in (time, target, *keys, *known)]
         return Layout(time, target, features, keys, known, schema.every)
 
-    def _read(self, query: Query, data: Path | pd.DataFrame, layout: Layout) -> Table:
+    def _read(self, query: Query, data: Source, layout: Layout) -> Table:
         table = read_series(data, query.reading, hint=query.hint, **vars(layout))
         query.note(*table.notes)
         return table

@@ -18,5 +18,9 @@ def class_columns(card: Card, probabilities: np.ndarray) -> Columns:
 
 
 def keyed(keys: Columns, answers: Columns) -> pd.DataFrame:
+    return pd.DataFrame(keyed_columns(keys, answers))
+
+
+def keyed_columns(keys: Columns, answers: Columns) -> Columns:
     """The columns that say which case is which, then the answers. A key never takes an answer's name."""
-    return pd.DataFrame({name + "_" * (name in answers): key for name, key in keys.items()} | dict(answers))
+    return {name + "_" * (name in answers): key for name, key in keys.items()} | dict(answers)

@@ -1,7 +1,15 @@
 """Turn text into a model's category codes, for training, `predict` and `export` alike."""
 
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
 from tensorrail.models.backend import tf
 
+FEW = 50  # So many cells are looked up one by one sooner than their distinct values are found.
 RESPELLINGS = {"^true$": "1", "^false$": "0", r"^(-?)0*(\d+?)(\.0*)?$": r"\1\2"}
 
 
@@ -14,6 +22,32 @@ def category_codes(labels: tf.Tensor, categories: list[str]) -> tf.Tensor:
     known, given = tf.constant(categories, tf.string), tf.strings.strip(labels)
     exact, loose = _positions(given, known), _positions(_plain(given), _plain(known))
     return tf.cast(tf.where(exact < 0, loose, exact), tf.float64)
+
+
+class CategoryCoder:
+    """The same codes for one column, query after query, at a cost that does not grow with its categories."""
+
+    def __init__(self, categories: list[str]) -> None:
+        self._categories, self._exact = categories, _places(categories)
+
+    def codes(self, cells: Any) -> np.ndarray:
+        """Of Arrow text that has no padding."""
+        distinct = cells.dictionary_encode(null_encoding="encode") if len(cells) > FEW else None
+        labels = [label or "" for label in (cells if distinct is None else distinct.dictionary).to_pylist()]
+        codes = [self._exact.get(label, -1) for label in labels]
+        if new := [at for at, label in enumerate(labels) if label and codes[at] < 0]:
+            for at, plain in zip(new, _plain(tf.constant([labels[at] for at in new])).numpy(), strict=True):
+                codes[at] = self._loose.get(plain, -1)
+        return np.array(codes, float)[slice(None) if distinct is None else distinct.indices.to_numpy()]
+
+    @cached_property
+    def _loose(self) -> dict[Hashable, int]:
+        return _places(_plain(tf.constant(self._categories)).numpy().tolist())
+
+
+def _places(known: Sequence[Hashable]) -> dict[Hashable, int]:
+    counts = Counter(known)
+    return {label: at for at, label in enumerate(known) if counts[label] == 1}
 
 
 def _plain(labels: tf.Tensor) -> tf.Tensor:

@@ -1,45 +1,67 @@
 """Answers for the rows of a table."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from tensorrail.custom.features import transform
-from tensorrail.data.reading.table import Table
-from tensorrail.data.schema import Column
-from tensorrail.data.sources.columns import input_values
-from tensorrail.data.sources.frames import present, read_as
-from tensorrail.errors import UserError
+from tensorrail.data.reading.columns import for_pandas
+from tensorrail.data.reading.typed import Piece
 from tensorrail.evaluation.decisions import decide
 from tensorrail.models.backend import tf
 from tensorrail.models.graph import Raw
-from tensorrail.settings.reading import Reading
+from tensorrail.models.predictor import Predictor
 from tensorrail.tasks.prediction import Prediction, Query, Tensors
-from tensorrail.tasks.tables.answers import Columns, class_columns, keyed
+from tensorrail.tasks.tables.answers import Columns, class_columns, keyed, keyed_columns
 from tensorrail.tasks.tables.categories import category_codes
-from tensorrail.tasks.tables.encoding import RowEncoding
 from tensorrail.tasks.tables.intervals import interval_ends
-
-BATCH = 20
+from tensorrail.tasks.tables.new_rows import NewRows
 
 
 class RegressionPrediction(Prediction):
+    def __init__(self, predictor: Predictor) -> None:
+        super().__init__(predictor)
+        self._rows, self._run = NewRows(self.schema), self._outputs
+
     def answers(self, query: Query) -> pd.DataFrame:
-        encoding = self.predictor.encoding
-        assert isinstance(encoding, RowEncoding)
-        keys = present(
-            query.data, [column for column in self.schema.columns if column.role == "key"], query.reading
+        frames = [frame for frame, _ in self.pieces(query)]
+        return pd.concat(frames, ignore_index=True) if frames[1:] else frames[0]
+
+    def pieces(self, query: Query) -> Iterator[tuple[pd.DataFrame, float]]:
+        if self.schema.image_shape:  # Their class has its own `answers`.
+            yield from super().pieces(query)
+            return
+        for piece, keys, answers in self._answered(query):
+            keys = {name: for_pandas(cells) for name, cells in keys.items()}
+            if isinstance(query.data, pd.DataFrame):
+                keys |= {name: query.data[name].to_numpy() for name in keys if name in query.data}
+                yield keyed(keys, answers).set_axis(query.data.index), piece.done
+            else:
+                yield keyed({"line": piece.lines, **keys}, answers), piece.done
+
+    def arrays(self, query: Query) -> Iterator[Columns]:
+        if self.schema.image_shape:
+            return super().arrays(query)
+        return (
+            keyed_columns({"line": piece.lines, **keys}, each) for piece, keys, each in self._answered(query)
         )
-        table, inputs = self._read(query, keys)
-        raw = encoding.raw(
-            *input_values({name: inputs[name] for name in self.schema.input_names}, len(inputs))
+
+    def warm_up(self) -> None:
+        """One traced call then takes the place of an eager one for each member and each later step."""
+        if not self.schema.image_shape:
+            spec = self.predictor.encoding.raw_spec
+            self._run = tf.function(self._outputs, autograph=False).get_concrete_function(spec)
+            self._run(self.blank_case())
+        else:
+            super().warm_up()
+
+    def blank_answers(self) -> pd.DataFrame:
+        keys = dict.fromkeys(
+            ["file"] if self.schema.image_shape else self.schema.names_of("key"), np.array([""])
         )
-        self._check_categories(query, inputs, tf.nest.flatten(raw)[0])
-        names = {column.name: table.frame[column.name].to_numpy() for column in keys}
-        answers = self.columns(encoding.in_batches(self.predictor.answer, raw))
-        if isinstance(query.data, pd.DataFrame):
-            names |= {name: query.data[name].to_numpy() for name in names if name in query.data}
-            return keyed(names, answers).set_axis(query.data.index)
-        return keyed({"line": table.frame.index.to_numpy(), **names}, answers)
+        lines = {} if self.schema.image_shape else {"line": np.array([1])}
+        return keyed(lines | keys, self.columns(self.predictor.answer(self.blank_case()).numpy()))[:0]
 
     def columns(self, answers: np.ndarray) -> Columns:
         return {name: np.asarray(column) for name, column in self.export_outputs(answers).items()}
@@ -64,31 +86,22 @@ class RegressionPrediction(Prediction):
             columns.append(category_codes(cells, column.categories) if column.categories else cells)
         return (tf.stack(columns, axis=1), tf.stack(texts, axis=1)) if texts else tf.stack(columns, axis=1)
 
-    def _read(self, query: Query, keys: list[Column]) -> tuple[Table, pd.DataFrame]:
-        """The data as it was read, and the model's inputs."""
-        step, inputs = self.schema.feature_step, self.schema.inputs
-        given = present(query.data, step.columns, query.reading) if step else inputs
-        table = read_as(query.data, [*given, *keys], query.reading, query.hint)
-        query.note(*table.notes)
-        if not step:
-            query.check(inputs, table.frame, table.units)
-            return table, table.frame
-        made = transform(step, [table.frame[[column.name for column in given]]])
-        frame = read_as(made, inputs, Reading()).frame.set_axis(made.index)
-        query.check([column for column in given if column.name not in frame], table.frame, table.units)
-        query.check(inputs, frame, table.units)
-        return table, frame
+    def _answered(self, query: Query) -> Iterator[tuple[Piece, dict[str, Any], Columns]]:
+        """Each piece with its keys and its answers."""
+        for piece, raw in self._rows.read(query):
+            keys = {
+                name: piece.columns[name] for name in self.schema.names_of("key") if name in piece.columns
+            }
+            batches = [self._run(batch) for batch in self.predictor.encoding.batches(raw)]
+            outputs = {name: np.concatenate([each[name].numpy() for each in batches]) for name in batches[0]}
+            yield piece, keys, self._named(outputs)
 
-    def _check_categories(self, query: Query, frame: pd.DataFrame, raw: np.ndarray) -> None:
-        for column, codes in zip(self.schema.inputs, raw.T, strict=True):
-            if not column.categories or not len(unseen := frame[column.name][codes < 0].dropna()):
-                continue
-            found = f"{column.name!r} has unseen values, such as {unseen.iloc[0]!r}, in {len(unseen):,} rows"
-            # Where training had many rare values, such as names or places, new ones are to be expected.
-            few_kinds = column.summary and sum(share for share in column.summary.shares if share > 0.01) > 0.9
-            if few_kinds and len(frame) >= BATCH and len(unseen) > len(frame) / 2 and not query.force:
-                raise UserError(query.refusal([found]))
-            query.note(f"{found}.")
+    def _outputs(self, raw: Raw) -> Tensors:
+        """All of the answer that TensorFlow computes."""
+        return self.export_outputs(self.predictor.answer(raw))
+
+    def _named(self, outputs: Columns) -> Columns:
+        return outputs
 
 
 class ClassificationPrediction(RegressionPrediction):
@@ -101,3 +114,9 @@ class ClassificationPrediction(RegressionPrediction):
             "prediction": tf.gather(self.schema.classes, codes),
             "probabilities": tf.cast(answer, tf.float32),
         }
+
+    def _outputs(self, raw: Raw) -> Tensors:
+        return {"probabilities": self.predictor.answer(raw)}
+
+    def _named(self, outputs: Columns) -> Columns:
+        return self.columns(outputs["probabilities"])

@@ -82,8 +82,6 @@ def test_an_export_holds_the_weights(built):
     specs = built.model.export(built.folder / "export")
     span = built.frame[built.frame.shop == 0].tail(63)
     inputs = {name: span[name].to_numpy() for name in specs}
-    if built.known:
-        inputs["offer"] = 1.0 * (inputs["offer"] == "none")
     loaded = tf.saved_model.load(str(built.folder / "export"))
     outputs = loaded.predict(
         {name: tf.constant([values], specs[name].dtype) for name, values in inputs.items()}

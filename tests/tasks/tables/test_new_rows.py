@@ -1,0 +1,39 @@
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tensorrail.data.reading import parquet
+from tensorrail.data.sources.columns import table_dataset
+from tensorrail.errors import UserError
+from tensorrail.tasks.tables.categories import CategoryCoder, category_codes
+
+LABELS = st.sampled_from(["", "a", "A", "É", "é", "1", "1.0", "01", "True", "true", "0", "-0", "false"])
+
+
+@given(st.lists(LABELS, min_size=1, unique=True), st.lists(LABELS, min_size=1), st.sampled_from([1, 60]))
+def test_the_coder_agrees_with_the_graph(categories, labels, repeats):
+    labels *= repeats
+    cells = pa.array([label or None for label in labels], pa.string())
+    assert (
+        CategoryCoder(categories).codes(cells).tolist() == category_codes(labels, categories).numpy().tolist()
+    )
+
+
+def test_rows_in_pieces_are_answered_and_judged_as_a_whole(trained, tmp_path, monkeypatch, capsys):
+    size = np.linspace(1, 2, 300)
+    model = trained(
+        table_dataset({"size": size}, 3 * size, "regression", "y"), {"kind": "linear"}, {"steps": 5}
+    )[0]
+    pd.DataFrame({"size": np.where(size < 1.4, np.nan, size)}).to_parquet(path := tmp_path / "rows")
+    whole = model.predict(path)
+    monkeypatch.setattr(parquet, "PIECE_CELLS", 50)
+    capsys.readouterr()
+    pd.testing.assert_frame_equal(model.predict(path), whole)
+    notes = capsys.readouterr().err
+    assert notes.count("missing cells") == 1 and "So far, 'size' is blank in 50 of 50" in notes
+    pd.DataFrame({"size": np.where(size < 1.4, size, 1000 * size)}).to_parquet(path)
+    with pytest.raises(UserError, match=r"in 180 of 300 rows, such as 1401\.34 on line 121"):
+        model.predict(path)
