@@ -10,13 +10,19 @@ from tensorrail.errors import UserError
 from tensorrail.files import whole_folder
 from tensorrail.models.backend import tf
 from tensorrail.models.predictor import Predictor
+from tensorrail.production.exported import EXTRA, describe, numbered
 from tensorrail.tasks.prediction import Prediction, Tensors
 
-SAVED_FILES = {"saved_model.pb", "fingerprint.pb", "variables", "assets"}
+SAVED_FILES = {"saved_model.pb", "fingerprint.pb", "variables", "assets", EXTRA}
 
 
-def export(predictor: Predictor, folder: Path) -> dict[str, tf.TensorSpec]:
-    """Returns the inputs. `predict` takes them as a dict; `serving_default` by their plain names."""
+def export(
+    predictor: Predictor, folder: Path, name: str | None = None, version: str | None = None
+) -> dict[str, tf.TensorSpec]:
+    """Returns the inputs. `predict` takes them as a dict; `serving_default` by their plain names.
+
+    `serve` answers under `name` and `version`: by default the folder's name, and a hash of the export.
+    """
     if step := predictor.schema.feature_step:
         raise UserError(
             f"an export runs without Python, so it can't hold the feature step {step.path}; "
@@ -28,18 +34,30 @@ def export(predictor: Predictor, folder: Path) -> dict[str, tf.TensorSpec]:
     specs = _with_plain_names(task.export_inputs())
 
     def predict(inputs: Tensors) -> Tensors:
-        return task.export_outputs(predictor.answer(task.export_raw(inputs)))
+        return task.export_answers(inputs)
+
+    def answer(raw: tf.Tensor) -> tf.Tensor:
+        return predictor.answer(raw)
 
     module: Any = tf.Module()
     module.weights = [member.variables for member in predictor.members.values()]
     module.classes = tf.Variable(tf.constant(predictor.schema.classes, tf.string), trainable=False)
     module.predict = tf.function(predict, input_signature=[specs], autograph=False)
+    module.answer = tf.function(answer, input_signature=[predictor.encoding.raw_spec], autograph=False)
     try:
         with whole_folder(folder) as partial:
             tf.saved_model.save(module, str(partial), signatures=module.predict.get_concrete_function())
+            describe(partial, predictor.card, name, version)
     except tf.errors.OpError as error:
         raise UserError(f"{folder} was not written: {error.message}") from error
     return specs
+
+
+def next_numbered(base: Path) -> Path:
+    """TensorFlow Serving watches `base`, and serves the folder in it that has the highest number."""
+    if others := [path.name for path in base.glob("[!.]*") if path not in numbered(base)]:
+        raise UserError(f"{base} holds more than numbered exports, such as {min(others)}; name a new folder")
+    return base / str(max((int(path.name) for path in numbered(base)), default=0) + 1)
 
 
 def _with_plain_names(specs: dict[str, tf.TensorSpec]) -> dict[str, tf.TensorSpec]:

@@ -114,3 +114,20 @@ def test_a_log_is_summed_at_prediction_as_in_training(model_of):
     hours = np.sort(np.random.default_rng(0).choice(2400, 150))
     log = series(pd.Timestamp("2024-01-01") + pd.to_timedelta(np.append(hours, 2399), "h"))
     assert model_of(log, every="day").predict(log)["time"][0] == pd.Timestamp("2024-04-10")
+
+
+def test_the_export_of_a_point_model_is_zero_on_a_closed_weekday(trained, tmp_path):
+    from tensorrail.models.backend import tf
+
+    frame = series(days := pd.date_range("2024-01-01", periods=200))
+    frame.loc[(days.day_of_week == 6) & (days > days[100]), "y"] = np.nan
+    frame.dropna().to_csv(path := tmp_path / "data.csv", index=False)
+    dataset = load_source(
+        SeriesSource(kind="series", path=str(path), time="time", target="y"), note=lambda _: None
+    )
+    model = trained(dataset, {"kind": "linear"}, {"steps": 5}, {"length": 10, "horizon": 7})[0]
+    model.export(tmp_path / "export")
+    exported = tf.saved_model.load(str(tmp_path / "export"))
+    outputs = exported.predict({"y": [frame["y"].tolist()]})
+    assert outputs["prediction"][0, 2] == 0
+    np.testing.assert_allclose(outputs["forecast"][0], model.predict(path)["forecast"], rtol=1e-6)

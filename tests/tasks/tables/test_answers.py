@@ -134,7 +134,7 @@ def test_an_export_takes_a_column_named_as_a_keyword_and_replaces_an_earlier_one
     from tensorrail.models.backend import tf
 
     assert homes[0].export(tmp_path / "export")["class"].name == "class_"
-    before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
 
     def fill_the_disk(module, folder, signatures):
         tf.train.Checkpoint(other=tf.Variable(1)).write(f"{folder}/variables/variables")
@@ -143,4 +143,4 @@ def test_an_export_takes_a_column_named_as_a_keyword_and_replaces_an_earlier_one
     monkeypatch.setattr(tf.saved_model, "save", fill_the_disk)
     with pytest.raises(UserError, match="No space left"):
         homes[0].export(tmp_path / "export")
-    assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before

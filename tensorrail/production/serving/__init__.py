@@ -1,0 +1,1 @@
+"""`tensorrail serve`: models over HTTP, with the answers of `predict`."""
