@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.workspace import fresh_copy, measure
+from benchmarks.workspace import print_stage_costs
 
 
 def made_up(series: int, rows: int) -> pd.DataFrame:
@@ -26,16 +26,9 @@ def made_up(series: int, rows: int) -> pd.DataFrame:
 def main() -> None:
     series, rows, horizon, *options = sys.argv[1:]
     with tempfile.TemporaryDirectory() as scratch:
-        folder = fresh_copy(Path(scratch, "work"), {"datasets": {}, "experiments": {}})
         made_up(int(series), int(rows)).to_parquet(path := Path(scratch, "many.parquet"))
         columns = ["--time", "day", "--target", "sales", "--group", "item", "--horizon", horizon]
-        commands = {"add": ["tensorrail", "add", "many", str(path), *columns, *options]}
-        commands |= {stage: ["dvc", "repro", f"{stage}@many"] for stage in ("window", "train", "evaluate")}
-        print("| Up to | Time | Peak memory |\n|---|---|---|")
-        for name, command in commands.items():
-            cost = measure(folder, *command)
-            print(f"| {name} | {cost.seconds:.0f} s | {cost.megabytes:,.0f} MB |", flush=True)
-        print(*(line for line in cost.output.splitlines() if line.startswith("many:")))
+        print_stage_costs(Path(scratch), path, *columns, *options)
 
 
 if __name__ == "__main__":

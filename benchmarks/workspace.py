@@ -18,8 +18,9 @@ TIMER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
 status = subprocess.call(sys.argv[2:])
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
 with open(sys.argv[1], "w") as file:
-    print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=file)
+    print(time.perf_counter() - start, used.ru_maxrss, used.ru_utime + used.ru_stime, file=file)
 sys.exit(status)
 """
 
@@ -29,6 +30,7 @@ class Cost:
     seconds: float
     megabytes: float  # The peak of the largest process.
     output: str
+    processor_seconds: float
 
 
 def fresh_copy(folder: Path, params: dict[str, Any] | None = None) -> Path:
@@ -61,5 +63,19 @@ def measure(folder: Path, *command: object) -> Cost:
             failed = subprocess.call(timer, cwd=folder, env=variables, stdout=out, stderr=err)
         if failed:
             sys.exit(f"{' '.join(words)} failed:\n{output.read_text()}{errors.read_text()}")
-        seconds, peak = map(float, figures.read_text().split())
-        return Cost(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), output.read_text())
+        seconds, peak, processor = map(float, figures.read_text().split())
+        return Cost(
+            seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), output.read_text(), processor
+        )
+
+
+def print_stage_costs(scratch: Path, path: Path, *options: str) -> None:
+    """Add a file to a new workspace, and build it a few stages at a time."""
+    measure(scratch, "tensorrail", "init", "--empty", work := scratch / "work")
+    commands = {"add": ["tensorrail", "add", "it", str(path), *options]}
+    commands |= {stage: ["dvc", "repro", f"{stage}@it"] for stage in ("window", "train", "evaluate")}
+    print("| Up to | Time | Peak memory |\n|---|---|---|")
+    for name, command in commands.items():
+        cost = measure(work, *command)
+        print(f"| {name} | {cost.seconds:.0f} s | {cost.megabytes:,.0f} MB |", flush=True)
+    print(*(line for line in cost.output.splitlines() if line.startswith("it:")))

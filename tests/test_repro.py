@@ -3,8 +3,12 @@
 import hashlib
 import json
 import re
+import shutil
+from pathlib import Path
 
 import pytest
+
+import tensorrail
 
 
 def ran(done):
@@ -95,6 +99,17 @@ def test_an_edit_during_a_run_is_never_recorded_as_up_to_date(workspace, edit):
     assert "changed while this stage ran" in done.stderr
     assert "ingest@line" not in (workspace.root / "dvc.lock").read_text()
     assert not (workspace.root / "data/ingested/line").exists()
+
+
+def test_a_new_hard_link_to_the_installed_library_is_no_edit(workspace, tmp_path):
+    shutil.copytree(Path(tensorrail.__file__).parent, tmp_path / "tensorrail")
+    workspace.environment["PYTHONPATH"] = str(tmp_path)
+    with (workspace.root / "stages/generators/line.py").open("a") as generator:
+        generator.write(
+            f"import os; os.link({str(tmp_path / 'tensorrail/errors.py')!r}, {str(tmp_path / 'link')!r})\n"
+        )
+    workspace.run("dvc", "repro", "ingest@line")
+    assert (tmp_path / "link").exists() and (workspace.root / "data/ingested/line").exists()
 
 
 def test_a_failed_stage_leaves_no_output_and_the_last_good_model_can_be_restored(built):

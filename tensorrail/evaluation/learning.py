@@ -9,7 +9,7 @@ from tensorrail.models.card import Card
 
 def learning_curves(card: Card) -> dict[str, Figure]:
     """One plot, with a panel for each member that has a curve."""
-    members = {name: member for name, member in card.members.items() if member.curves.steps}
+    members = {name: member for name, member in card.members.items() if len(member.curves.steps) > 1}
     if not members:
         return {}
     drawing, panels = figure(7, 1.4 + 2.8 * len(members), rows=len(members))

@@ -17,8 +17,8 @@ from tensorrail.custom.stamps import stamp
 from tensorrail.data.storage import checksums
 from tensorrail.errors import UserError
 from tensorrail.settings.params import read_params
-from tensorrail.workspace import paths
-from tensorrail.workspace.lock import LOCK, read_lock, require_locked
+from tensorrail.workspace import installed, paths
+from tensorrail.workspace.lock import LOCK, is_checkout, read_lock, require_locked
 
 
 class StageRun:
@@ -69,7 +69,7 @@ class StageRun:
     def finish(self) -> None:
         """DVC hashes inputs after a stage ends, and would record an edit made meanwhile as built."""
         edited = [path for path, states in self._inputs.items() if _file_states(path) != states]
-        edited += [path for path in _code() if stages.STARTED <= path.stat().st_ctime_ns <= time.time_ns()]
+        edited += self._edited_code()
         if self._settings(read_params(paths.PARAMS)) != self._settings(self._params):
             edited.append(paths.PARAMS)
         if read_lock(Path.cwd()).stages.get(self._stage) != self._library:
@@ -83,6 +83,14 @@ class StageRun:
 
     def clean(self) -> None:
         shutil.rmtree(self._staging, ignore_errors=True)
+
+    def _edited_code(self) -> list[Path]:
+        touched = [path for path in _code() if stages.STARTED <= path.stat().st_ctime_ns <= time.time_ns()]
+        if not touched or is_checkout(Path.cwd()):
+            return touched
+        # A new hard link, as uv makes for another environment, touches an installed file but is no edit.
+        require_locked(Path.cwd(), self._stage)
+        return [path for path in touched if not path.is_relative_to(installed.PACKAGE)]
 
     def _settings(self, params: dict[str, Any]) -> list[Any]:
         return [params[group].get(self.name, {}).get(section) for group, section in self._keys]

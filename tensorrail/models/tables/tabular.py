@@ -63,6 +63,8 @@ def fit_tabular(settings: Tabular, request: FitRequest) -> Fitted:
     watching = (error, is_losing) if judge and train.patience else (None, None)
     curves = fit(network, learning, checking, train, target.loss, *places, stop_at, *watching)
 
+    curves = curves.model_copy(update={"metric": "Tweedie loss" if target.loss == "tweedie" else None})
+
     def answer(raw: Raw, weights: Tensors) -> tf.Tensor:
         return tf.reduce_mean(answers(weights, smoothing(featurizer(raw))), axis=1)
 
