@@ -77,6 +77,8 @@ def _against_the_model_in_use(name: str, build: Build, figures: dict[str, Any]) 
     scores = f"{found.metric} {found.first:.4g} against {found.second:.4g} on {result.cases:,} cases"
     if first_falls_short(found):
         return False, f"it is worse than the model in use ({scores})"
-    words = "better" if found.beyond_chance and found.first_leads else "not worse"
+    if found.beyond_chance and not found.first_leads:
+        return True, f"it trails the model in use, but not surely by more than the margin ({scores})"
+    words = "better" if found.beyond_chance else "not worse"
     doubt = ", too few for a test of chance" if found.spread is None else ""
     return True, f"it is {words} than the model in use ({scores}{doubt})"

@@ -125,8 +125,15 @@ def test_classes_are_matched_by_name_and_each_model_keeps_its_threshold(model):
 
 def test_forecasts_are_compared_after_both_trainings_over_the_shorter_horizon(model):
     series = {"kind": "series", "time": "day"}
-    early = model("early", SALES[:380], window={"length": 14, "horizon": 3}, features=["heat"], **series)
-    late = model("late", SALES, window={"length": 21, "horizon": 5}, **series)
+    early = model(
+        "early",
+        SALES[:394],
+        split={"test": 12},
+        window={"length": 14, "horizon": 3},
+        features=["heat"],
+        **series,
+    )
+    late = model("late", SALES, split={"test": 12}, window={"length": 21, "horizon": 5}, **series)
     result, origins = head_to_head(late, early, [late]), late.build.windows.test
     assert (result.steps, result.cases) == (3, len(origins))
     errors = [

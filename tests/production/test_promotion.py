@@ -9,9 +9,10 @@ import pytest
 
 import tensorrail
 from tensorrail.cli.main import main
+from tensorrail.data.storage.checksums import seal
 from tensorrail.errors import UserError
 from tensorrail.models.predictor import Predictor
-from tensorrail.production import in_use, store
+from tensorrail.production import history, in_use, store
 from tensorrail.production.history import Entry, History, read_history
 
 SHUFFLED = """\
@@ -93,7 +94,7 @@ def test_the_model_in_use_outlives_its_build_and_travels(built, cli, tmp_path, m
     built.commit()
     revisions = [("HEAD", False), ("HEAD", True), ("HEAD~", False)]
     assert [kind(tensorrail.load("first", *each)) for each in revisions] == ["dense", "linear", "linear"]
-    built.run("tensorrail", "remove", "second")
+    cli("remove", "second")
     built.commit()
     built.run("dvc", "gc", "--workspace", "--force")
     built.run("dvc", "push")
@@ -148,7 +149,7 @@ def test_a_killed_promotion_leaves_the_old_model_or_the_new(built, cli, tmp_path
     cli("promote", "first", "--force")
     old, new = in_use.version("first"), in_use.version("second")
     arguments = "first", "--from", "second", "--force"
-    built.run("python", Path(__file__).with_name("kills.py"), tmp_path / "killed", 12, *arguments)
+    built.run("python", Path(__file__).with_name("kills.py"), tmp_path / "killed", 26, *arguments)
     found = []
     for copy in sorted((tmp_path / "killed").iterdir()):
         monkeypatch.chdir(copy)
@@ -158,6 +159,22 @@ def test_a_killed_promotion_leaves_the_old_model_or_the_new(built, cli, tmp_path
         assert [entry.version for entry in read_history("first").kept] == [old, new]
         assert len(list((copy / "production/first").iterdir())) == 6
     assert len(found) > 3 and set(found) == {old, new}
+
+
+def test_a_model_past_the_last_step_back_is_deleted(built, cli, monkeypatch):
+    monkeypatch.setattr(history, "STEPS_BACK", 1)
+    cli("promote", "first", "--force")
+    (built.root / "production/first/notes.txt").write_text("mine")
+    for _ in range(2):
+        shutil.rmtree(built.root / "models/first")
+        shutil.copytree(built.root / "models/second", built.root / "models/first")
+        (built.root / "models/first/note.json").write_text(str(in_use.version("first")))
+        seal(built.root / "models/first")
+        assert "forced, though it is stale" in cli("promote", "first", "--force")
+    versions = [entry.version for entry in read_history("first").entries]
+    kept = {path.name.removesuffix(".dvc") for path in (built.root / "production/first").iterdir()}
+    assert kept == {*versions[1:], ".gitignore", "decisions.jsonl", "notes.txt"}
+    assert "promoted without its data" in cli("compare", "second", "first@production", status=1)
 
 
 def test_mistakes_get_one_line(built, cli):

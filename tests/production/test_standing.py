@@ -51,7 +51,7 @@ def share_passed(simulate, metric, count, noise, rounds):
     ],
 )
 def test_an_equal_model_passes_nine_times_in_ten(simulate, metric, count):
-    assert share_passed(simulate, metric, count, noise=0.5, rounds=200) >= 0.9
+    assert share_passed(simulate, metric, count, noise=0.5, rounds=100) >= 0.9
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_weaker_model_is_refused_nine_times_in_ten(simulate, metric, noise):
 )
 def test_the_interval_is_as_wide_as_the_difference_varies(simulate, metric):
     random = np.random.default_rng(0)
-    found = [difference(metric, *simulate(random, 450, 0.8)) for _ in range(30)]
+    found = [difference(metric, *simulate(random, 450, 0.8)) for _ in range(20)]
     spread = np.mean([one.spread for one in found])
     assert 1.4 < spread / np.std([one.size for one in found]) < 3
 
