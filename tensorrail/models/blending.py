@@ -8,11 +8,15 @@ ROUNDS = 20
 
 
 def blend_weights(
-    predictions: Sequence[np.ndarray], error: Callable[[np.ndarray], float], pull: float = 0.0
+    predictions: Sequence[np.ndarray],
+    error: Callable[[np.ndarray], float],
+    pull: float = 0.0,
+    least: float = 0.0,
 ) -> list[float]:
     """Add the member that helps most, again and again, and keep the best blend on the way.
 
-    `pull` times the squared distance from equal weights is added to the error.
+    `pull` times the squared distance from equal weights is added to the error. No member is
+    kept for less than the weight `least`.
     """
     counts, total = np.zeros(len(predictions)), np.zeros_like(predictions[0])
     blends = []
@@ -24,4 +28,4 @@ def blend_weights(
         counts[best] += 1
         total += predictions[best]
         blends.append((errors[best], size, (counts / size).tolist()))
-    return min(blends)[2]
+    return min(blend for blend in blends if not any(0 < weight < least for weight in blend[2]))[2]

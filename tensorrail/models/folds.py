@@ -57,7 +57,11 @@ def fit_each_fold(fit: Callable[[FitRequest], Fitted], request: FitRequest) -> F
         answers.append(encoding.predict(graph, request.dataset, held))
         curves.append(fitted.curves)
     middle = sorted(curves, key=lambda each: each.kept_step)[len(curves) // 2]
-    return replace(fit(request.for_refit(rows, middle)), curves=middle, held_out=in_row_order(answers, folds))
+    return replace(
+        fit(request.for_refit(rows, middle, "all folds")),
+        curves=middle,
+        held_out=in_row_order(answers, folds),
+    )
 
 
 def in_row_order(answers: list[np.ndarray], folds: np.ndarray) -> np.ndarray:

@@ -76,9 +76,9 @@ class FitRequest:
             title=self.title and f"{self.title} ({name})",
         )
 
-    def for_refit(self, cases: np.ndarray, earlier: Curves) -> Self:
+    def for_refit(self, cases: np.ndarray, earlier: Curves, name: str = "refit") -> Self:
         unvalidated = replace(
-            self.named("refit"), validation=None, validation_error=None, folds=None, judge=None
+            self.named(name), validation=None, validation_error=None, folds=None, judge=None
         )
         return replace(unvalidated, train=cases, earlier=earlier, logs=None, shared={})
 

@@ -19,6 +19,8 @@ from tensorrail.settings.evaluate import Evaluate
 from tensorrail.tasks.encoding import TensorFunction, encoding_for
 from tensorrail.tasks.scoring import HeldOut, held_out, leading_metric, metric_of_loss
 
+LEAST_WEIGHT = 0.1  # Less gains too little for the time that a member takes to refit and to answer.
+
 
 class Validation:
     """`out_of_fold` has the members' answers where they trained by folds, as their graphs saw those rows."""
@@ -47,7 +49,9 @@ class Validation:
         if len(members) == 1:
             return card
         answers = self._answers(members)
-        return self._weighted(card, answers, blend_weights(list(answers.values()), self._error))
+        return self._weighted(
+            card, answers, blend_weights(list(answers.values()), self._error, least=LEAST_WEIGHT)
+        )
 
     def _answers(self, members: Graphs) -> dict[str, np.ndarray]:
         self._answered |= self.out_of_fold

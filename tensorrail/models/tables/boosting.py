@@ -1,7 +1,7 @@
 """Boosted trees. XGBoost grows them, and TensorFlow answers with them."""
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,17 @@ OBJECTIVES = {
 }
 
 
+@dataclass
+class Boosted:
+    """A saved booster loses the state of its random draws. So each few rounds get a new one, which goes on
+    from the `outputs` for the training and the held-out rows, and a resumed run grows the same trees.
+    """
+
+    outputs: list[np.ndarray]
+    rounds: int = 0
+    trees: list[Tree] = field(default_factory=list)
+
+
 def fit_trees(settings: Trees, request: FitRequest) -> Fitted:
     """With folds, one more fit on all their rows is kept: it answers in a fraction of their time."""
     table = table_of(request)
@@ -46,9 +57,13 @@ def fit_trees(settings: Trees, request: FitRequest) -> Fitted:
     if request.folds is not None:
         whole, rounds = replace(table, folds=np.full(len(binned), -1)), round(LONGER * curves.kept_step)
         growth, _ = _boost(
-            settings, request.for_refit(request.train, curves), whole, binned, min(rounds, settings.rounds)
+            settings,
+            request.for_refit(request.train, curves, "all folds"),
+            whole,
+            binned,
+            min(rounds, settings.rounds),
         )
-    woods = Woods.of(_trees(growth.models[0][: growth.kept_size]))
+    woods = Woods.of(growth.models[0].trees[: growth.kept_size * len(table.target.start)])
     featurizer, target = table.featurizer, table.target
 
     def answer(raw: Raw, weights: list[tf.Tensor]) -> tf.Tensor:
@@ -62,30 +77,30 @@ def _boost(
 ) -> tuple[Growth, Curves]:
     target, labels = table.target, table.target.learned(table.targets)
 
-    def margins(rows: np.ndarray) -> dict[str, Any]:
-        return {"base_margin": np.tile(target.start, (len(rows), 1)), "nthread": 1}
-
     parts = [(np.flatnonzero(table.folds != fold), table.held(fold)) for fold in range(table.count)]
-    train = [
-        xgboost.QuantileDMatrix(binned[rows], labels[rows], max_bin=TOP + 1, **margins(rows))
-        for rows, _ in parts
+    matrices = [
+        [xgboost.QuantileDMatrix(binned[train], labels[train], max_bin=TOP + 1, nthread=1)]
+        + ([xgboost.DMatrix(binned[held], labels[held], nthread=1)] if len(held) else [])
+        for train, held in parts
     ]
-    held = [xgboost.DMatrix(binned[rows], **margins(rows)) if len(rows) else None for _, rows in parts]
     options = _options(settings, request, target)
-    boosters = [
-        xgboost.Booster(options | {"seed": request.settings.seed + at}, [each])
-        for at, each in enumerate(train)
-    ]
+    runs = [Boosted([np.tile(target.start, (len(rows), 1)) for rows in part]) for part in parts]
 
-    def extend(booster: xgboost.Booster, fold: int, size: int) -> np.ndarray:
-        for number in range(booster.num_boosted_rounds(), size):
-            booster.update(train[fold], number)
-        if (rows := held[fold]) is None:
-            return np.empty(0)
-        return booster.predict(rows, output_margin=True, strict_shape=True) - target.start
+    def extend(run: Boosted, fold: int, size: int) -> np.ndarray:
+        for matrix, outputs in zip(matrices[fold], run.outputs, strict=False):
+            matrix.set_base_margin(outputs)
+        seed = np.random.default_rng([request.settings.seed, fold, size]).integers(2**31)
+        booster = xgboost.Booster(options | {"seed": seed}, matrices[fold])
+        for number in range(size - run.rounds):
+            booster.update(matrices[fold][0], number)
+        for at, matrix in enumerate(matrices[fold]):
+            run.outputs[at] = booster.predict(matrix, output_margin=True, strict_shape=True)
+        run.rounds = size
+        run.trees += trees_of(booster) if table.count == 1 else []
+        return run.outputs[1] - target.start
 
     plan = Plan([*range(INTERVAL, rounds, INTERVAL), rounds], TRIAL, PATIENCE, "rounds")
-    return grow(boosters, extend, lambda outputs: target.answer(outputs).numpy(), table.folds, plan, request)
+    return grow(runs, extend, lambda outputs: target.answer(outputs).numpy(), table.folds, plan, request)
 
 
 def _options(settings: Trees, request: FitRequest, target: Target) -> dict[str, Any]:
@@ -105,11 +120,10 @@ def _options(settings: Trees, request: FitRequest, target: Target) -> dict[str, 
         "min_child_weight": 0.2,
         "max_bin": TOP + 1,
         "nthread": 1,
-        "seed_per_iteration": True,  # So that neither a thread's other work nor a resume changes the draws.
     }
 
 
-def _trees(booster: xgboost.Booster) -> list[Tree]:
+def trees_of(booster: xgboost.Booster) -> list[Tree]:
     """XGBoost sends values below the condition left, and keeps a leaf's value in its place."""
     trees = []
     for tree in json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]:

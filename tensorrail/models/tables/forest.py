@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from sklearn.tree import ExtraTreeRegressor
@@ -39,10 +40,7 @@ def fit_forest(settings: Forest, request: FitRequest) -> Fitted:
             seed = np.random.default_rng([request.settings.seed, fold, number]).integers(2**31)
             tree = _tree(settings, int(seed)).fit(inputs, wanted).tree_
             grove.total += tree.value[tree.apply(held), :, 0]
-            parts = tree.children_left, tree.children_right, tree.feature, np.floor(tree.threshold)
-            grove.trees.append(
-                Tree._make([*np.array(parts, np.int32), tree.value[:, :, 0].astype(np.float32)])
-            )
+            grove.trees.append(tree_of(tree))
         return np.asarray(grove.total) / size
 
     def finished(mean: tf.Tensor | np.ndarray) -> tf.Tensor:
@@ -68,3 +66,9 @@ def _tree(settings: Forest, seed: int) -> ExtraTreeRegressor:
         max_leaf_nodes=settings.leaves,
         random_state=seed,
     )
+
+
+def tree_of(grown: Any) -> Tree:
+    """scikit-learn sends values up to the threshold left."""
+    parts = grown.children_left, grown.children_right, grown.feature, np.floor(grown.threshold)
+    return Tree._make([*np.array(parts, np.int32), grown.value[:, :, 0].astype(np.float32)])
