@@ -21,7 +21,7 @@ test: setup
 	HF_HUB_OFFLINE=1 HF_HUB_CACHE=$(CURDIR)/.venv/no-models $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-pretrained: setup
-	$(BIN)/pytest tests/models/forecasters/published_weights.py
+	$(BIN)/pytest tests/models/forecasters/published_weights.py tests/models/backbones/published_dinov2.py
 
 test-ui: setup
 	$(BIN)/pytest -m browser
