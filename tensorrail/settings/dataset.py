@@ -58,6 +58,9 @@ class TableSource(FileSource):
         description="The column, or columns, of an entity such as a patient, whose rows stay on one side. "
         "By default a repeating ID is found; `false` turns that off.",
     )
+    predict: str | None = Field(
+        None, description="A file in the workspace, whose rows each round of `tensorrail update` predicts."
+    )
 
 
 class SeriesSource(FileSource):
