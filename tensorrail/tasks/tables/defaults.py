@@ -41,7 +41,11 @@ class ClassificationDefaults(RegressionDefaults):
 
 
 def _trees(rows: int) -> Block:
-    return {"kind": "trees"} | ({} if rows <= FOLDED_ROWS else {"depth": 8, "shrinkage": 0.1, "rounds": 600})
+    """Without folds they grow on one core, so many rows get fewer and bolder rounds."""
+    if rows <= FOLDED_ROWS:
+        return {"kind": "trees"}
+    bold = rows > 4 * FOLDED_ROWS
+    return {"kind": "trees", "depth": 8, "shrinkage": 0.15 if bold else 0.08, "rounds": 400 if bold else 800}
 
 
 def _network(dataset: Dataset) -> Block:
