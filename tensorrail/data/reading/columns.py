@@ -250,5 +250,7 @@ def _has_numbers(cells: pa.Array) -> bool:
 
 
 def _are_times(cells: pa.Array) -> bool:
+    if len(cells) and iso_times(cells) is not None:
+        return True
     kinds = Counter(kind_of(cell) for cell in respelled(cells).to_pylist())
     return kinds["time"] > kinds["number"] and 2 * kinds["time"] >= len(cells)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from starlette.exceptions import HTTPException
 
 from tensorrail.data.reading.cells import CellError
 from tensorrail.data.reading.files import Source, is_plain_text
@@ -18,6 +19,7 @@ from tensorrail.errors import UserError
 from tensorrail.production.serving.bodies import Body, Upload, decode_images, parse_json, parse_options
 from tensorrail.tasks.prediction import Prediction, new_query
 
+MOST_VALUES = 2_000_000  # In one answer, which can be far larger than its request.
 LINE = re.compile(r"\bline(s? \d)")
 Answers = tuple[list[dict[str, Any]], list[str]]  # The predictions, and the notes.
 
@@ -86,7 +88,12 @@ def _ask(task: Prediction, data: Source, future: Source | None, given: dict[str,
     options, notes = parse_options(given), list[str]()
     changes = {**(options.model_extra or {}), "future": future}
     query = new_query(task.predictor, data, options.steps, options.force, changes)
-    return [row for piece in task.arrays(replace(query, notes=notes)) for row in _records(piece)], notes
+    rows: list[dict[str, Any]] = []
+    for piece in task.arrays(replace(query, notes=notes)):
+        if (len(rows) + max(map(len, piece.values()))) * len(piece) > MOST_VALUES:
+            raise HTTPException(413, f"the answer would have over {MOST_VALUES:,} values; send fewer rows")
+        rows += _records(piece)
+    return rows, notes
 
 
 def _records(columns: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 
-from tensorrail.errors import UserError
 from tensorrail.production.serving.sources import ModelSource
 from tensorrail.settings.section import suggest
 from tensorrail.tasks.prediction import Prediction
@@ -64,7 +63,7 @@ class Catalog:
                     if failed == version and time.monotonic() < when + RETRY_SECONDS:
                         return
                 self.load(name)
-        except (UserError, OSError) as error:
+        except Exception as error:  # Whatever is wrong with the new model, the old one must not stop.
             self._failed[name] = version, time.monotonic()
             if self.problems.get(name) != (
                 problem := f"the current model of {name} can't be loaded: {error}"

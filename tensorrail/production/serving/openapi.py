@@ -16,7 +16,7 @@ FILE: Json = {"type": "string", "format": "binary"}
 REFUSALS = {
     "401": "The token is missing or wrong.",
     "403": "The request names another host, or comes from another site's page.",
-    "413": "The body is over the limit.",
+    "413": "The body, or its answer, is over the limit.",
     "422": "The data is refused. Where one cell is the cause, `row` and `column` name it.",
     "503": "The server is busy, or the model can't be loaded.",
 }

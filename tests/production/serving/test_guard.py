@@ -6,6 +6,7 @@ import pytest
 
 from tensorrail.cli.main import main
 from tensorrail.errors import UserError
+from tensorrail.production.serving import answering
 from tensorrail.production.serving.listening import listen, token_for
 
 URL, BODY = "/models/homes/predict", {"rows": [{"area": 100, "<b>zone</b>": "north", "garden": True}]}
@@ -72,6 +73,11 @@ def test_a_body_that_is_too_large_or_never_comes_is_not_waited_for(serve, catalo
         assert [status_after_headers_alone(client, length) for length in (1001, 1000)] == [413, 408]
         assert client.post(URL, content=iter([b" " * 600] * 2)).status_code == 413
         assert client.post(URL, json=BODY).status_code == 200
+
+
+def test_an_answer_that_is_too_large_is_refused(client, monkeypatch):
+    monkeypatch.setattr(answering, "MOST_VALUES", 10)
+    assert [client.post(URL, json={"rows": BODY["rows"] * rows}).status_code for rows in (1, 6)] == [200, 413]
 
 
 def test_overload_is_refused_while_health_and_metrics_answer(serve, catalog, monkeypatch):
