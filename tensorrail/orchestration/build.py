@@ -11,11 +11,11 @@ from queue import SimpleQueue
 from filelock import FileLock, Timeout
 
 from tensorrail.errors import UserError
+from tensorrail.orchestration.checking import choose
 from tensorrail.orchestration.events import ENDINGS, LAST_STAGE, BuildEvent
 from tensorrail.orchestration.programs import environment
 from tensorrail.orchestration.supervisor import supervised
 from tensorrail.settings.params import read_params
-from tensorrail.settings.section import suggest
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
@@ -90,11 +90,7 @@ class Build:
 
 def chosen_experiments(names: Sequence[str]) -> list[str]:
     """`names`, each checked against params.yaml, or every experiment if there is none."""
-    known = list(read_params(root() / paths.PARAMS)["experiments"])
-    for name in names:
-        if name not in known:
-            raise UserError(f"no experiment is named {name!r}; {suggest(name, known)}")
-    return list(dict.fromkeys(names)) or known
+    return choose(names, read_params(root() / paths.PARAMS)["experiments"])
 
 
 def last_stages(experiments: Sequence[str]) -> list[str]:

@@ -50,6 +50,13 @@ def test_bad_arguments_get_one_line(toy, words, message):
     assert toy.started() == []
 
 
+def test_a_mistake_in_the_settings_gets_one_line_before_any_work(toy):
+    toy.edit("params.yaml", "steps: 2", "steps: 10,000")
+    (line,) = toy.run("tensorrail", "run", code=1).splitlines()
+    assert line.startswith("error: experiments.large.train: ")
+    assert toy.started() == []
+
+
 def test_a_server_that_is_down_gets_one_line(toy):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

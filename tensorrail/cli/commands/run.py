@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from tensorrail.errors import UserError
-from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
 if TYPE_CHECKING:
@@ -18,14 +17,13 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from tensorrail.evaluation.results import print_results
-    from tensorrail.orchestration.build import chosen_experiments, last_stages, sole_run, start_build
+    from tensorrail.orchestration.build import last_stages, sole_run, start_build
+    from tensorrail.orchestration.checking import check_settings
     from tensorrail.orchestration.progress import show_progress
-    from tensorrail.settings.experiment import parse_experiment
-    from tensorrail.settings.params import parse_dataset, read_params
 
     if arguments.jobs is not None and arguments.jobs < 1:
         raise UserError(f"--jobs should be at least 1, found {arguments.jobs}")
-    names, params = chosen_experiments(arguments.names), read_params(root() / paths.PARAMS)
+    names = check_settings(root(), arguments.names)
     with (
         sole_run(lambda text: print(text, flush=True)),
         show_progress() as watch,
@@ -38,8 +36,6 @@ def run(arguments: Namespace) -> None:
             print("Nothing to do: no stage has changed.")
     print_results(names, stale)
     build.check()
-    for name in names:  # DVC sees no change in a key that no stage reads, such as a misplaced one.
-        parse_dataset(params, parse_experiment(params, name).dataset)
 
 
 def _follow(build: "Build", names: list[str]) -> set[str]:

@@ -14,12 +14,14 @@ from pydantic import Field
 from tensorrail.errors import UserError
 from tensorrail.evaluation.results import LeadingScore, read_scores
 from tensorrail.orchestration.build import Build, chosen_experiments, last_stages, sole_run, start_build
+from tensorrail.orchestration.checking import check_settings
 from tensorrail.orchestration.events import BuildEvent
 from tensorrail.orchestration.flows.cancelling import POLL_SECONDS, cancellation, current_run
 from tensorrail.orchestration.flows.refreshing import refresh_all
 from tensorrail.orchestration.flows.report import report
 from tensorrail.orchestration.flows.tasks import follow_stages
 from tensorrail.orchestration.record import record_experiment
+from tensorrail.workspace.root import root
 
 
 def _offer_names(schema: dict[str, Any]) -> None:
@@ -41,7 +43,7 @@ def build_unattended(experiments: Sequence[str], jobs: int | None, force: bool) 
 
     try:
         with sole_run(logger.info):
-            names = chosen_experiments(experiments)
+            names = check_settings(root(), experiments)
             previous = {name: _previous_score(name) for name in names}
             notes, refused = refresh_all(experiments, force)
             with start_build(last_stages(experiments), jobs, log_waiting) as build:
@@ -51,7 +53,7 @@ def build_unattended(experiments: Sequence[str], jobs: int | None, force: bool) 
             notes.append(_record(failed=bool(build.problem())))
             state = report(build, names, previous, notes)
             return Failed(message=" ".join([*notes, build.problem()]).strip()) if refused else state
-    except UserError as error:
+    except (UserError, OSError) as error:
         return Failed(message=str(error))
 
 
