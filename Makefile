@@ -2,11 +2,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+# With no hub and an empty cache, the tests do the same on every machine.
+OFFLINE := HF_HUB_OFFLINE=1 HF_HUB_CACHE=$(CURDIR)/.venv/no-models
 
 # Stages run `python`, which must be the environment's.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all setup test test-pretrained test-ui test-wheel lint check-lock requirements
+.PHONY: all setup test test-pretrained test-ui test-routine test-wheel lint check-lock requirements
 
 # The lock is rewritten first, as the installed libraries may differ from those of the last commit.
 all: setup
@@ -16,15 +18,17 @@ all: setup
 
 setup: $(READY) .git
 
-# With no hub and an empty cache, the tests do the same on every machine.
 test: setup
-	HF_HUB_OFFLINE=1 HF_HUB_CACHE=$(CURDIR)/.venv/no-models $(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(OFFLINE) $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-pretrained: setup
 	$(BIN)/pytest tests/models/forecasters/published_weights.py tests/models/backbones/published_dinov2.py
 
 test-ui: setup
 	$(BIN)/pytest -m browser
+
+test-routine: setup
+	$(OFFLINE) $(BIN)/pytest --numprocesses 2 --dist loadfile -m routine
 
 test-wheel: setup
 	$(BIN)/pytest -m wheel
