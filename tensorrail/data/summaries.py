@@ -1,4 +1,4 @@
-"""Each column's categories and summary, from the training rows alone."""
+"""Each column's categories, and the summary of its training values."""
 
 import numpy as np
 
@@ -22,8 +22,22 @@ def fitted_schema(dataset: Dataset) -> Schema:
     for position, column in enumerate(schema.inputs):
         name, values = column.name, dataset.values[rows, position]
         if labels := dataset.labels.inputs.get(name):
-            most = 0 if column.type == "text" else COMMON_CATEGORIES if schema.calendar else MOST_CATEGORIES
-            categories[name], summaries[name] = _of_text(values.astype(int), labels, most)
+            counts, in_all = (
+                np.bincount(codes.astype(int), minlength=len(labels))
+                for codes in (values, dataset.values[:, position])
+            )
+            kept = common_codes(counts)[
+                : 0 if column.type == "text" else COMMON_CATEGORIES if schema.calendar else None
+            ]
+            # A refit learns the values that came later, such as a new shop. They follow, with the share 0.
+            later = (
+                np.setdiff1d(common_codes(in_all), kept) if len(kept) and not schema.calendar else kept[:0]
+            )
+            categories[name] = [labels[code] for code in (*np.sort(kept), *later)]
+            summaries[name] = Summary(
+                missing=counts[labels.index("")] / len(rows) if "" in labels else 0.0,
+                shares=np.pad(counts[np.sort(kept)] / len(rows), (0, len(later))).tolist(),
+            )
         else:
             summaries[name] = _of_numbers(values)
     return schema.with_columns(categories=categories, summary=summaries)
@@ -40,10 +54,7 @@ def _of_numbers(values: np.ndarray) -> Summary:
     )
 
 
-def _of_text(codes: np.ndarray, labels: list[str], most: int) -> tuple[list[str], Summary]:
-    """The commonest values become the categories."""
-    counts = np.bincount(codes, minlength=len(labels))
+def common_codes(counts: np.ndarray) -> np.ndarray:
+    """Those that are worth a category, commonest first."""
     wanted = max(min(COMMON_CATEGORIES, np.count_nonzero(counts)), np.count_nonzero(counts > 1))
-    shares, kept = counts / len(codes), np.sort(np.argsort(-counts, kind="stable")[: min(wanted, most)])
-    missing = shares[labels.index("")] if "" in labels else 0.0
-    return [labels[code] for code in kept], Summary(missing=missing, shares=shares[kept].tolist())
+    return np.argsort(-counts, kind="stable")[: min(wanted, MOST_CATEGORIES)]

@@ -35,7 +35,7 @@ def test_dated_series_are_all_cut_at_the_same_times():
 
 
 @pytest.mark.parametrize("method", ["standard", "range"])
-def test_scalers_and_vocabularies_come_from_training_rows_alone(method):
+def test_scalers_and_summaries_come_from_training_rows_alone(method):
     colors = pd.Series(["red", "blue"] * 100)
     before = prepare(table(np.arange(200.0), "regression", color=colors), Split(), Normalize(method=method))
     held_out = before.parts != Part.TRAIN
@@ -44,8 +44,10 @@ def test_scalers_and_vocabularies_come_from_training_rows_alone(method):
     )
     changed.values[held_out, :3] += 1e6
     after = prepare(changed, Split(), Normalize(method=method))
-    assert (after.schema, after.scaling) == (before.schema, before.scaling)
-    assert after.schema.inputs[3].categories == ["blue", "red"]
+    assert (after.schema.columns[:-1], after.scaling) == (before.schema.columns[:-1], before.scaling)
+    color = after.schema.inputs[3]
+    assert color.categories == ["blue", "red", "amber"]
+    assert color.summary.shares == [*before.schema.inputs[3].summary.shares, 0]
 
 
 def test_a_constant_column_is_harmless_and_one_class_is_named():

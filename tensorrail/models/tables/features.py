@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tensorrail.data.summaries import common_codes
 from tensorrail.models.backend import tf
 from tensorrail.models.folds import fold_numbers
 from tensorrail.models.graph import Raw
@@ -12,7 +13,7 @@ from tensorrail.models.member import FitRequest
 from tensorrail.models.tables.stacking import Stacked, stack_category, stack_text
 from tensorrail.models.tables.target import Target
 from tensorrail.tasks.tables.dates import date_parts
-from tensorrail.tasks.tables.encoding import RowEncoding, popularity, values_and_texts
+from tensorrail.tasks.tables.encoding import RowEncoding, recoding, values_and_texts
 
 FEW_CATEGORIES = 12  # A column with more also gets its means of the target.
 STACKING_FOLDS = 5
@@ -43,9 +44,13 @@ class Featurizer:
         dataset, rows, encoding = request.dataset, request.train, request.encoding
         assert isinstance(encoding, RowEncoding)
         self.encoding, self._coded = encoding, encoding.positions("category")
-        self._ranks = [popularity(dataset.schema.inputs[at]) for at in self._coded]
-        self.counts = np.array([len(ranks) - 1 for ranks in self._ranks], np.int32)
         raw = encoding.raw(dataset.values[rows], dataset.labels)
+        values = tf.nest.flatten(raw)[0]
+        kept = [common_codes(np.bincount(values[:, at].astype(int) + 1)[1:]) for at in self._coded]
+        self._ranks = [
+            recoding(dataset.schema.inputs[at], each) for at, each in zip(self._coded, kept, strict=True)
+        ]
+        self.counts = np.array([len(each) for each in kept], np.int32)
         plain = _joined([self._plain(batch) for batch in encoding.batches(raw)])
         many = np.flatnonzero(self.counts > FEW_CATEGORIES).tolist()
         texts = raw[1].T if isinstance(raw, tuple) else []
@@ -79,7 +84,7 @@ class Featurizer:
         numbers += [date_parts(taken(dates))] if (dates := self.encoding.positions("time")) else []
         numbers += [tf.cast(tf.strings.length(text, "UTF8_CHAR"), tf.float64)[:, None] for text in texts]
         # One table holds the ranks of all columns, so that the graph does not grow with their number.
-        sizes = self.counts + 1
+        sizes = np.array([len(ranks) for ranks in self._ranks], np.int32)
         places = tf.cast(taken(self._coded), tf.int32) % sizes + (np.cumsum(sizes) - sizes).astype(np.int32)
         ranks = np.concatenate([*self._ranks, np.zeros(1, np.int32)])
         return Features(tf.concat(numbers, axis=1), tf.gather(ranks, places))

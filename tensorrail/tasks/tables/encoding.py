@@ -34,10 +34,7 @@ class RowEncoding(Encoding):
     @cached_property
     def input_shape(self) -> tuple[int, ...]:
         widths = {"number": 1, "time": 1 + len(PARTS), "text": TEXT_WIDTH}
-        sizes = [
-            widths.get(each.type) or min(len(each.categories), COMMON_CATEGORIES)
-            for each in self.schema.inputs
-        ]
+        sizes = [widths.get(each.type) or len(_flagged(each)) for each in self.schema.inputs]
         return (sum(sizes) + len(self.scaling.incomplete),)
 
     def raw(self, values: np.ndarray, labels: Labels) -> Raw:
@@ -102,18 +99,24 @@ def values_and_texts(raw: Raw) -> tuple[tf.Tensor, list[tf.Tensor]]:
     return (raw[0], tf.unstack(raw[1], axis=1)) if isinstance(raw, tuple) else (raw, [])
 
 
-def popularity(column: Column) -> np.ndarray:
-    """[categories + 1]: 0 for the commonest, 1 for the next. The last is −1, for code −1."""
-    assert column.summary
-    return np.append(np.argsort(np.argsort(-np.array(column.summary.shares), kind="stable")), -1).astype(
-        np.int32
-    )
+def recoding(column: Column, kept: np.ndarray) -> np.ndarray:
+    """[categories + 1]: each code's place in `kept`, or −1. The last is for the code −1."""
+    places = np.full(len(column.categories) + 1, -1, np.int32)
+    places[kept] = np.arange(len(kept))
+    return places
+
+
+def _flagged(column: Column) -> np.ndarray:
+    """The codes of the training rows' commonest categories. A model of format 1 kept no others."""
+    if column.summary is None:
+        return np.arange(len(column.categories))
+    shares = np.array(column.summary.shares)
+    return np.sort(np.argsort(-shares, kind="stable")[: min(COMMON_CATEGORIES, np.count_nonzero(shares))])
 
 
 def _one_hot(codes: tf.Tensor, column: Column) -> tf.Tensor:
-    if (count := len(column.categories)) > COMMON_CATEGORIES:
-        codes = tf.gather(popularity(column), codes % (count + 1))
-    return tf.one_hot(codes, min(count, COMMON_CATEGORIES))
+    places = recoding(column, kept := _flagged(column))
+    return tf.one_hot(tf.gather(places, codes % len(places)), len(kept))
 
 
 class RegressionEncoding(RowEncoding):

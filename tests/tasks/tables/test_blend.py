@@ -4,8 +4,10 @@ import inspect
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tensorrail.data.sources.columns import table_dataset
@@ -128,3 +130,15 @@ def test_any_member_can_train_by_folds_and_is_scored_on_rows_that_it_left_out(tr
     seen = windows.validation
     assert np.std(model.answer_cases(dataset, seen) - dataset.targets[seen]) < 0.7
     assert model.card.validation["rmse"] > 1
+
+
+def test_the_refit_learns_a_category_that_came_last_and_the_scored_model_does_not(trained):
+    shops = pd.Series(["old", "other"] * 90 + ["new"] * 20, dtype="str")
+    data = table_dataset(
+        {"shop": shops}, shops.map({"old": 1.0, "other": 2.0, "new": 9.0}), "regression", "y"
+    )
+    model, _, _ = trained(
+        replace(data, times=np.arange(200.0)), {"kind": "forest", "trees": 5}, {"refit": True}
+    )
+    assert model.predict(pd.DataFrame({"shop": ["new", "old"]})).prediction.tolist() == pytest.approx([9, 1])
+    assert model.answer_cases(data, np.array([199])) <= 2.001
