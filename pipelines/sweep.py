@@ -6,13 +6,14 @@ from prefect import flow
 from prefect.states import State
 from pydantic import PositiveInt
 
+from tensorrail.orchestration.flows.building import ExperimentName
 from tensorrail.orchestration.flows.sweeping import run_sweep, sweep_unattended
 from tensorrail.orchestration.sweeps.sweep import Sweep
 
 
 @flow(name="sweep")
 def sweep_flow(
-    experiment: str,
+    experiment: ExperimentName,
     settings: Sequence[str],
     trials: PositiveInt | None = None,
     seeds: PositiveInt | None = None,

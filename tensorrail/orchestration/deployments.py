@@ -1,58 +1,66 @@
 """Register the deployments of prefect.yaml, and run the worker that serves them."""
 
 import os
-import re
-import secrets
 import subprocess
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import httpx
-from prefect.client.orchestration import get_client
+from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.client.schemas.filters import FlowRunFilter, WorkPoolFilter
 from prefect.exceptions import ObjectAlreadyExists
 from prefect.states import Crashed
 
+from tensorrail.errors import UserError
+from tensorrail.orchestration.missed_runs import drop_missed_runs
 from tensorrail.orchestration.prefect_internals import process_pool_template
 from tensorrail.orchestration.programs import call, environment
-from tensorrail.orchestration.server import HOME, kept
+from tensorrail.orchestration.saved_choices import keeping_choices
+from tensorrail.orchestration.server import workspace_name
 from tensorrail.orchestration.supervisor import supervised
 from tensorrail.workspace.root import root
 
+POLL_SECONDS = 2
+
 
 @contextmanager
-def deployed() -> Iterator[subprocess.Popen[str]]:
-    """Register every deployment, keeping its schedules, and yield the worker's process."""
-    name = _workspace_name()
+def deployed() -> Iterator[Callable[[], None]]:
+    """Register every deployment and start the worker. Yields a function to call over and over meanwhile."""
+    name = workspace_name()
     os.environ.update(TENSORRAIL_WORKSPACE=name, TENSORRAIL_ROOT=str(root()))
-    template = process_pool_template()
-    with get_client(sync_client=True) as client, suppress(ObjectAlreadyExists):
-        client.create_work_pool(WorkPoolCreate(name=name, type="process", base_job_template=template))
-    # Before the worker starts, or an overdue run could look for a moved workspace in its old place.
-    call("python", "-m", "prefect", "--no-prompt", "deploy", "--all")
+    pool, template = WorkPoolFilter.model_validate({"name": {"any_": [name]}}), process_pool_template()
     command = [sys.executable, "-m", "prefect", "--no-prompt", "worker", "start", "--pool", name, "--limit=1"]
-    _close_abandoned_runs(name)
-    try:
-        with supervised(command, env=environment()) as worker:
-            yield worker
-    finally:
-        _close_abandoned_runs(name)
+    with get_client(sync_client=True) as client:
+        with suppress(ObjectAlreadyExists):
+            client.create_work_pool(WorkPoolCreate(name=name, type="process", base_job_template=template))
+        # Before the worker starts, or an overdue run could look for a moved workspace in its old place.
+        with keeping_choices(client, pool):
+            call("python", "-m", "prefect", "--no-prompt", "deploy", "--all")
+        drop_missed_runs(client, pool)
+        _close_abandoned_runs(client, pool)
+        try:
+            with supervised(command, env=environment()) as worker:
+                yield lambda: _tend(worker, client, pool)
+        finally:
+            _close_abandoned_runs(client, pool)
 
 
-def _close_abandoned_runs(pool: str) -> None:
+def _tend(worker: subprocess.Popen[str], client: SyncPrefectClient, pool: WorkPoolFilter) -> None:
+    with suppress(httpx.HTTPError):  # The worker outlasts a server that is away for a while.
+        drop_missed_runs(client, pool)
+    time.sleep(POLL_SECONDS)
+    if worker.poll() is not None:
+        raise UserError("Prefect's worker stopped; its last lines are above")
+
+
+def _close_abandoned_runs(client: SyncPrefectClient, pool: WorkPoolFilter) -> None:
     """A run ends with the pool's only worker, but Prefect would show it as running for ever."""
-    in_pool = WorkPoolFilter.model_validate({"name": {"any_": [pool]}})
     unfinished = FlowRunFilter.model_validate(
         {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
     )
-    with get_client(sync_client=True) as client, suppress(httpx.HTTPError):
-        for run in client.read_flow_runs(work_pool_filter=in_pool, flow_run_filter=unfinished):
+    with suppress(httpx.HTTPError):
+        for run in client.read_flow_runs(work_pool_filter=pool, flow_run_filter=unfinished):
             client.set_flow_run_state(run.id, Crashed(message="`tensorrail ui` was stopped"), force=True)
-
-
-def _workspace_name() -> str:
-    """A lasting name for the work pool and deployments, so that workspaces can share a server."""
-    folder = "-".join(re.findall(r"[a-z0-9]+", root().name.lower().removeprefix("prefect"))) or "workspace"
-    return kept(root() / HOME / "name", lambda: f"{folder}-{secrets.token_hex(2)}")

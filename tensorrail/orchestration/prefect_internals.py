@@ -4,9 +4,12 @@ tests/orchestration/test_prefect_internals.py fails when a release of Prefect ch
 Prefect reads its settings when it is imported, so each function imports it for itself.
 """
 
+import logging
 from typing import Any
 
-SERVER_FACTORY = "prefect.server.api.server:create_app"
+from tensorrail.orchestration.retrying import App, retrying
+
+SERVER_FACTORY = f"{__name__}:create_server"
 
 # A server that lives for one run only records it: no UI, scheduler, automations or event feed.
 FOR_ONE_RUN = {
@@ -14,6 +17,25 @@ FOR_ONE_RUN = {
     "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
 }
+
+
+def create_server() -> App:
+    from prefect.server.api.server import create_app
+
+    return retrying(create_app())
+
+
+def drop_needless_tracebacks() -> None:
+    """A flow or task that returns Failed has named its cause, which Prefect logs as the final state."""
+    for name in ("prefect.flow_runs", "prefect.task_runs"):
+        logging.getLogger(name).addFilter(_adds_to_the_final_state)
+
+
+def _adds_to_the_final_state(record: logging.LogRecord) -> bool:
+    from prefect.exceptions import CancelledRun, FailedRun
+
+    # Prefect raises the returned state of a flow, and logs that of a task with an empty traceback.
+    return not record.exc_info or not isinstance(record.exc_info[1], FailedRun | CancelledRun | None)
 
 
 def send_backlog() -> None:

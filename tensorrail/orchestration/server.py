@@ -4,6 +4,7 @@ Prefect reads its settings when it is imported, so enter one of these before imp
 """
 
 import os
+import re
 import secrets
 import socket
 import subprocess
@@ -28,6 +29,9 @@ ADDRESS = HOME / "address"
 UI_LOCK = HOME / "ui.lock"
 LOG = HOME / "server.log"
 HOST = "127.0.0.1"
+
+# Runs go, with their logs and artifacts, after Prefect's retention period of 90 days.
+FOR_THE_UI = {"PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED": "events,flow_runs"}
 
 
 @contextmanager
@@ -55,7 +59,7 @@ def server_for_ui(port: int) -> Iterator[subprocess.Popen[str] | None]:
     ADDRESS.write_text("")
     with FileLock(UI_LOCK), ExitStack() as stack:
         if not users_own:
-            process = stack.enter_context(_serve(port, settings={}))
+            process = stack.enter_context(_serve(port, settings=FOR_THE_UI))
             ADDRESS.write_text(os.environ["PREFECT_API_URL"].removesuffix("/api"))
         stack.enter_context(_reachable(users_own))
         yield process
@@ -67,6 +71,13 @@ def kept(path: Path, make: Callable[[], str]) -> str:
     if not path.read_text().strip():
         path.write_text(f"{make()}\n")
     return path.read_text().strip()
+
+
+def workspace_name() -> str:
+    """A lasting name for the work pool, deployments and plots, so that workspaces can share a server."""
+    folder = "-".join(re.findall(r"[a-z0-9]+", root().name.lower().removeprefix("prefect"))) or "workspace"
+    (root() / HOME).mkdir(mode=0o700, parents=True, exist_ok=True)
+    return kept(root() / HOME / "name", lambda: f"{folder}-{secrets.token_hex(2)}")
 
 
 def _enter_workspace() -> bool:
@@ -127,11 +138,14 @@ def _reachable(users_own: bool) -> Iterator[None]:
     """Import Prefect while the server starts, wait for it, and turn its loss into one line."""
     import httpx
     from prefect.client.orchestration import get_client
+    from prefect.exceptions import ObjectNotFound
 
     try:
         with get_client(sync_client=True) as client:
             client.read_flows(limit=1)
         yield
+    except ObjectNotFound as error:
+        raise UserError("the run was deleted in Prefect's UI") from error
     except httpx.HTTPError as error:
         advice = "check PREFECT_API_URL and its password or key" if users_own else f"see {LOG.absolute()}"
         cause = (str(error).splitlines() or [type(error).__name__])[0]

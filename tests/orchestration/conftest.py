@@ -18,15 +18,6 @@ from PIL import Image
 PATIENCE_SECONDS = 120
 
 
-class Retrying(httpx.HTTPTransport):
-    """Prefect's server answers 503 when two writes meet in SQLite, and expects clients to try again."""
-
-    def handle_request(self, request):
-        while (response := super().handle_request(request)).status_code == 503:
-            response.close()
-        return response
-
-
 class Toy:
     def __init__(self, workspace):
         self.root, self.env, self.commit = workspace.root, workspace.environment, workspace.commit
@@ -96,7 +87,6 @@ class Toy:
                 base_url=f"{address[1]}/api",
                 auth=tuple(password.split(":")),
                 timeout=60,
-                transport=Retrying(),
             ) as api:
                 yield api
 

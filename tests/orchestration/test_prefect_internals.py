@@ -13,11 +13,12 @@ ROOT = Path(__file__).resolve().parents[2]
 CHECK = """
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
+from prefect.server.api.server import create_app as factory
 from prefect.settings import get_current_settings
 from tensorrail.orchestration import prefect_internals as ours
 import inspect, os, pkgutil
 
-factory = pkgutil.resolve_name(ours.SERVER_FACTORY)
+assert pkgutil.resolve_name(ours.SERVER_FACTORY) is ours.create_server
 assert all(one.default is not one.empty for one in inspect.signature(factory).parameters.values())
 assert "PREFECT__SERVER_EPHEMERAL" in inspect.getsource(factory)
 services = get_current_settings().server.services

@@ -2,6 +2,8 @@
 
 import shutil
 import stat
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import httpx
 import psutil
@@ -29,6 +31,26 @@ def finish(toy, api, run):
 
 def cancel(api, run):
     api.post(f"/flow_runs/{run}/set_state", json={"state": {"type": "CANCELLING"}}).raise_for_status()
+
+
+def pause(api, run):
+    state = {"type": "PAUSED", "name": "Suspended", "state_details": {"pause_reschedule": True}}
+    assert api.post(f"/flow_runs/{run}/set_state", json={"state": state}).json()["status"] == "ACCEPT"
+
+
+def log(toy, api, run):
+    def whole():
+        lines = api.post("/logs/filter", json={"logs": {"flow_run_id": {"any_": [run]}}}).json()
+        text = "\n".join(line["message"] for line in lines)
+        return not any("prefect.engine" in command for command in toy.processes()) and text
+
+    return toy.wait_until(whole)
+
+
+def overdue(api):
+    waiting = {"state": {"type": {"any_": ["SCHEDULED"]}}}
+    due = {"expected_start_time": {"before_": datetime.now(UTC).isoformat()}}
+    return api.post("/flow_runs/filter", json={"flow_runs": waiting | due}).json()
 
 
 def listed(api, kind, run):
@@ -91,12 +113,16 @@ def test_the_server_is_private_and_keeps_its_schedules(toy, tmp_path):
         assert "running already" in toy.run("tensorrail", "ui", code=1)
         schedule = {"schedule": {"cron": "0 0 29 2 *"}, "parameters": {"experiments": ["small"]}}
         api.post(f"/deployments/{deployment(toy, api)['id']}/schedules", json=[schedule]).raise_for_status()
-        schedules = deployment(toy, api)["schedules"]
+        choices = {"parameters": {"experiments": ["large"]}, "tags": ["weekly"], "paused": True}
+        api.patch(f"/deployments/{deployment(toy, api)['id']}", json=choices).raise_for_status()
+        choices["schedules"] = deployment(toy, api)["schedules"]
+        assert "flow_runs" in api.get("/admin/settings").json()["server"]["services"]["db_vacuum"]["enabled"]
     assert toy.processes() == []
     assert toy.run("git", "status", "--porcelain") == ""
     assert not (tmp_path / ".prefect").exists()
     with toy.ui() as api:
-        assert deployment(toy, api)["schedules"] == schedules != []
+        assert {key: deployment(toy, api)[key] for key in choices} == choices
+        assert choices["schedules"]
 
 
 def test_cancelling_leaves_no_process_behind(toy, make_toy):
@@ -129,11 +155,96 @@ def test_cancelling_leaves_no_process_behind(toy, make_toy):
         assert finish(guest, api, run)["type"] == "CRASHED"
 
 
-def saved(page):
-    """Press Save, which like any write may have to be repeated if the database is busy."""
-    with page.expect_response(lambda response: response.url.endswith("/schedules")) as saving:
-        page.get_by_role("button", name="Save").click()
-    return saving.value.ok
+@pytest.fixture(scope="module")
+def shared(make_toy):
+    toy = make_toy()
+    with toy.ui() as api:
+        yield toy, api
+
+
+@pytest.fixture
+def held(shared):
+    """The shared workspace, whose first stage goes on until it is stopped."""
+    (hold := shared[0] / "control/ingest@sales.hold").touch()
+    yield shared
+    hold.unlink()
+
+
+@pytest.mark.routine
+def test_a_known_cause_is_logged_without_a_traceback(shared):
+    toy, api = shared
+    toy.edit("params.yaml", "steps: 2", "steps: 10,000")
+    (toy / "control/ingest@sales.fail").write_text("error: no such column\n")
+    for experiments, cause in [([], "experiments.large.train: unknown key"), (["small"], "no such column")]:
+        run = start(toy, api, experiments=experiments)
+        state, text = finish(toy, api, run), log(toy, api, run)
+        assert (state["type"], cause in state["message"], cause in text) == ("FAILED", True, True)
+        assert "Traceback" not in text and "NoneType" not in text
+    toy.edit("params.yaml", "steps: 10,000", "steps: 2")
+    (toy / "control/ingest@sales.fail").unlink()
+
+
+@pytest.mark.routine
+def test_a_run_that_is_paused_and_cancelled_or_deleted_stops_and_frees_the_worker(held):
+    toy, api = held
+    run = start(toy, api)
+    toy.wait_until(lambda: stage_is_alive(toy))
+    pause(api, run)
+    cancel(api, run)
+    toy.wait_until(lambda: not stage_is_alive(toy))
+    assert "Traceback" not in log(toy, api, run)
+    assert finish(toy, api, run)["type"] == "CANCELLED"
+
+    run = start(toy, api)
+    toy.wait_until(lambda: stage_is_alive(toy))
+    api.delete(f"/flow_runs/{run}").raise_for_status()
+    toy.wait_until(lambda: not stage_is_alive(toy))
+
+    with toy.background("tensorrail", "run") as terminal:
+        own = {"flows": {"name": {"any_": ["run"]}}}
+        (run,) = toy.wait_until(lambda: api.post("/flow_runs/filter", json=own).json())
+        toy.wait_until(lambda: listed(api, "task_runs", run["id"]))
+        api.delete(f"/flow_runs/{run['id']}").raise_for_status()
+        assert terminal.wait(60) == 1
+        assert terminal.output().endswith("error: the run was deleted in Prefect's UI\n")
+        assert "Traceback" not in terminal.output()
+
+
+@pytest.mark.routine
+def test_a_schedule_is_owed_one_missed_run_and_none_once_it_is_paused(held):
+    toy, api = held
+    url = f"/deployments/{deployment(toy, api)['id']}"
+    (schedule,) = api.post(f"{url}/schedules", json=[{"schedule": {"interval": 4}}]).json()
+    toy.wait_until(lambda: stage_is_alive(toy))
+    by_hand, seen = start(toy, api), set()
+    toy.wait_until(lambda: seen.update(run["id"] for run in overdue(api)) or len(seen) > 4)
+    toy.wait_until(lambda: len(overdue(api)) == 2)
+    api.patch(f"{url}/schedules/{schedule['id']}", json={"active": False}).raise_for_status()
+    toy.wait_until(lambda: [run["id"] for run in overdue(api)] == [by_hand])
+    running = {"flow_runs": {"state": {"type": {"any_": ["RUNNING"]}}}}
+    for run in [*overdue(api), *api.post("/flow_runs/filter", json=running).json()]:
+        cancel(api, run["id"])
+    toy.wait_until(lambda: not stage_is_alive(toy))
+
+
+@pytest.mark.routine
+def test_writes_that_meet_in_the_database_all_succeed(shared):
+    toy, api = shared
+    url = f"/deployments/{deployment(toy, api)['id']}/create_flow_run"
+    later = {"state": {"type": "SCHEDULED", "state_details": {"scheduled_time": "2999-01-01T00:00:00Z"}}}
+    with ThreadPoolExecutor(4) as pool:
+        statuses = list(pool.map(lambda _: api.post(url, json=later).status_code, range(40)))
+    assert statuses == [201] * 40
+    assert (
+        api.post("/flow_runs/count", json={"flow_runs": {"state": {"type": {"any_": ["SCHEDULED"]}}}}).json()
+        == 40
+    )
+
+
+@pytest.mark.routine
+def test_the_form_of_a_sweep_lists_the_experiments(shared):
+    (sweep,) = shared[1].post("/deployments/filter", json={"flows": {"name": {"any_": ["sweep"]}}}).json()
+    assert sweep["parameter_openapi_schema"]["properties"]["experiment"]["enum"] == ["small", "large"]
 
 
 @pytest.mark.browser
@@ -159,7 +270,7 @@ def test_a_person_adds_a_schedule_and_finds_the_artifacts(toy):
         page.get_by_role("button", name="Select experiments").click()
         page.get_by_role("option", name="large").click()
         page.keyboard.press("Escape")
-        toy.wait_until(lambda: saved(page))
+        page.get_by_role("button", name="Save").click()
 
         finished = {"flow_runs": {"state": {"type": {"any_": FINAL}}}}
         run = toy.wait_until(lambda: api.post("/flow_runs/filter", json=finished).json())[0]

@@ -1,7 +1,6 @@
 """Start Prefect's UI and a worker, to run and schedule builds. Ctrl-C ends them."""
 
 import sys
-import time
 from argparse import ArgumentParser, Namespace
 
 from tensorrail.errors import UserError
@@ -20,14 +19,12 @@ def run(arguments: Namespace) -> None:
 
         from tensorrail.orchestration.deployments import deployed
 
-        with deployed() as worker:
+        with deployed() as tend:
             print(f"Prefect's UI is at {get_current_settings().ui_url}")
             if server:
                 shown = f"{PASSWORD.read_text().strip()}, kept " if sys.stdout.isatty() else ""
                 print(f"Its password is {shown}in {PASSWORD.absolute()}")
             print("Schedules run while this command does. Ctrl-C ends it.", flush=True)
-            while worker.poll() is None:
-                if server and server.poll() is not None:
-                    raise UserError(f"Prefect's server stopped; see {LOG.absolute()}")
-                time.sleep(1)
-            raise UserError("Prefect's worker stopped; its last lines are above")
+            while not server or server.poll() is None:
+                tend()
+            raise UserError(f"Prefect's server stopped; see {LOG.absolute()}")

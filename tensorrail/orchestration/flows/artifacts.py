@@ -3,10 +3,19 @@
 import base64
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
-from prefect.artifacts import Artifact, create_markdown_artifact
+from prefect.artifacts import create_markdown_artifact
+from prefect.client.orchestration import get_client
+from prefect.client.schemas.filters import ArtifactFilter
+from prefect.client.schemas.sorting import ArtifactSort
 from prefect.context import FlowRunContext
+from prefect.exceptions import ObjectNotFound
+
+from tensorrail.orchestration.server import workspace_name
+
+KEPT_VERSIONS = 10
 
 
 def publish_markdown(name: str, markdown: str) -> None:
@@ -14,22 +23,32 @@ def publish_markdown(name: str, markdown: str) -> None:
 
 
 def publish_plots(name: str, plots: Iterable[Path]) -> None:
-    """One artifact that holds PNG files. A browser won't load `file://` images, so they go inside it."""
+    """One artifact that holds PNG files. A browser won't load `file://` images, so they go inside it.
+
+    They would soon fill the database. So a schedule leaves out a repeat, and the oldest versions go.
+    """
     markdown = "\n\n".join(
         f"![{plot.stem}](data:image/png;base64,{base64.b64encode(plot.read_bytes()).decode()})"
         for plot in plots
     )
-    if markdown and not _repeats_on_schedule(name, markdown):
-        publish_markdown(name, markdown)
+    if not markdown:
+        return
+    key, owner = _key(name), f"From the workspace {workspace_name()}"
+    with get_client(sync_client=True) as client:
+        same_key = ArtifactFilter.model_validate({"key": {"any_": [key]}})
+        found = client.read_artifacts(artifact_filter=same_key, sort=ArtifactSort.CREATED_DESC)
+        earlier = [artifact for artifact in found if artifact.description == owner]  # A server may be shared.
+        if earlier and earlier[0].data == markdown and _is_scheduled():
+            return
+        create_markdown_artifact(markdown, key=key, description=owner)
+        for artifact in earlier[KEPT_VERSIONS - 1 :]:
+            with suppress(ObjectNotFound):
+                client.delete_artifact(artifact.id)
 
 
-def _repeats_on_schedule(name: str, markdown: str) -> bool:
-    """An hourly schedule would otherwise fill the database with copies of the same images."""
+def _is_scheduled() -> bool:
     context = FlowRunContext.get()
-    if not (context and context.flow_run and context.flow_run.auto_scheduled):
-        return False
-    latest = Artifact.get(_key(name))
-    return getattr(latest, "data", None) == markdown
+    return bool(context and context.flow_run and context.flow_run.auto_scheduled)
 
 
 def _key(name: str) -> str:

@@ -9,14 +9,19 @@ from uuid import UUID
 import httpx
 from prefect import get_run_logger
 from prefect.states import Cancelled, Failed, State
-from pydantic import Field
+from pydantic import GetPydanticSchema
 
 from tensorrail.errors import UserError
 from tensorrail.evaluation.results import LeadingScore, read_scores
 from tensorrail.orchestration.build import Build, chosen_experiments, last_stages, sole_run, start_build
 from tensorrail.orchestration.checking import check_settings
 from tensorrail.orchestration.events import BuildEvent
-from tensorrail.orchestration.flows.cancelling import POLL_SECONDS, cancellation, current_run
+from tensorrail.orchestration.flows.cancelling import (
+    POLL_SECONDS,
+    cancellation,
+    current_run,
+    stopping_with_the_run,
+)
 from tensorrail.orchestration.flows.refreshing import refresh_all
 from tensorrail.orchestration.flows.report import report
 from tensorrail.orchestration.flows.tasks import follow_stages
@@ -24,15 +29,18 @@ from tensorrail.orchestration.record import record_experiment
 from tensorrail.workspace.root import root
 
 
-def _offer_names(schema: dict[str, Any]) -> None:
+def _offer_names(*_: object) -> dict[str, Any]:
     """Give the UI a list to pick from. A run checks its names against params.yaml as it is then."""
     with suppress(UserError):
-        schema["enum"] = chosen_experiments([])
+        return {"type": "string", "enum": chosen_experiments([])}
+    return {"type": "string"}
 
 
-ExperimentName = Annotated[str, Field(json_schema_extra=_offer_names)]
+# Not a Field, which Prefect replaces with its own.
+ExperimentName = Annotated[str, GetPydanticSchema(get_pydantic_json_schema=_offer_names)]
 
 
+@stopping_with_the_run()
 def build_unattended(experiments: Sequence[str], jobs: int | None, force: bool) -> State:
     """Inside a flow: refresh, build, record and report. Refused data fails the run, but stops nothing."""
     logger = get_run_logger()

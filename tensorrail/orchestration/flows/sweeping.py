@@ -10,8 +10,9 @@ from prefect.states import Cancelled, Completed, Failed, State
 from tensorrail.errors import UserError
 from tensorrail.orchestration.build import sole_run
 from tensorrail.orchestration.flows.artifacts import publish_markdown, publish_plots
-from tensorrail.orchestration.flows.cancelling import cancellation, current_run
+from tensorrail.orchestration.flows.cancelling import cancellation, current_run, stopping_with_the_run
 from tensorrail.orchestration.flows.trials import run_trials
+from tensorrail.orchestration.prefect_internals import drop_needless_tracebacks
 from tensorrail.orchestration.sweeps.cluster import open_cluster
 from tensorrail.orchestration.sweeps.config import configure_sweep
 from tensorrail.orchestration.sweeps.plot import plot_sweep
@@ -21,13 +22,16 @@ from tensorrail.orchestration.sweeps.winner import apply_winner
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
+drop_needless_tracebacks()
 
+
+@stopping_with_the_run()
 def sweep_unattended(experiment: str, settings: Sequence[str], **options: Any) -> State:
     """Inside a flow: check a sweep, make it ready and run it. `options` are those of `configure_sweep`."""
     try:
         with open_sweep(configure_sweep(experiment, settings, **options), get_run_logger().info) as sweep:
             return run_sweep(sweep)
-    except UserError as error:
+    except (UserError, OSError) as error:
         return Failed(message=str(error))
 
 

@@ -5,8 +5,9 @@ be up yet. Each task carries its stage's log and ends as the stage does.
 """
 
 import logging
-from collections.abc import Callable
-from queue import SimpleQueue
+import time
+from collections.abc import Callable, Iterator
+from queue import Empty, SimpleQueue
 
 from prefect import Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
@@ -15,13 +16,18 @@ from prefect.states import Cancelled, Completed, Failed, State
 
 from tensorrail.orchestration.build import Build
 from tensorrail.orchestration.events import BuildEvent
+from tensorrail.orchestration.prefect_internals import drop_needless_tracebacks
+
+QUIET_SECONDS = 60
+
+drop_needless_tracebacks()
 
 
 def follow_stages(build: Build) -> None:
     """Inside a flow, show `build` as tasks. Returns when it has ended."""
     queues: dict[str, SimpleQueue[BuildEvent]] = {}
     tasks: dict[str, PrefectFuture[State]] = {}
-    stage_task = _stage_task(lambda name: queues[name].get())
+    stage_task = _stage_task(lambda name: with_signs_of_life(queues[name]))
     try:
         for event in build.events():
             if event.stage not in queues:
@@ -35,11 +41,21 @@ def follow_stages(build: Build) -> None:
     wait(list(tasks.values()))
 
 
-def _stage_task(next_event: Callable[[str], BuildEvent]) -> Task[[str], State]:
+def with_signs_of_life(queue: SimpleQueue[BuildEvent]) -> Iterator[BuildEvent]:
+    """A stage's events, and a line for each minute in which it prints nothing."""
+    started = time.monotonic()
+    while True:
+        try:
+            yield queue.get(timeout=QUIET_SECONDS)
+        except Empty:
+            yield BuildEvent("line", text=f"Still running after {(time.monotonic() - started) / 60:.0f} min")
+
+
+def _stage_task(events_of: Callable[[str], Iterator[BuildEvent]]) -> Task[[str], State]:
     @task(task_run_name="{name}", cache_policy=NO_CACHE)
     def stage(name: str) -> State:
-        logger = get_run_logger()
-        while (event := next_event(name)).kind in ("started", "line"):
+        logger, events = get_run_logger(), events_of(name)
+        while (event := next(events)).kind in ("started", "line"):
             if event.text:
                 logger.log(logging.ERROR if event.text.startswith("error: ") else logging.INFO, event.text)
         match event.kind:

@@ -1,6 +1,7 @@
 """The ranked trials, for a terminal, as Markdown and as CSV."""
 
 import csv
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import stdev
@@ -47,7 +48,7 @@ class Ranking:
         console.print(table)
 
     def markdown(self) -> str:
-        headings, *rows = self._cells()
+        headings, *rows = ([_as_text(cell) for cell in row] for row in self._cells())
         return "\n".join(f"| {' | '.join(row)} |" for row in [headings, ["---"] * len(headings), *rows])
 
     def save(self, path: Path) -> None:
@@ -85,9 +86,17 @@ class Ranking:
         rows = [["Rank", "Trial", *self.config.space, *scores]]
         for start, trial in self._starts():
             rows.append([*start, *(["-"] * len(scores) if trial.error else self._scores(trial))])
-        return rows
+        if len(self.scored) == len(self.trials):
+            return rows
+        causes = ["Cause", *(" ".join(trial.error.split()) for trial in self.trials)]
+        return [[*row, cause] for row, cause in zip(rows, causes, strict=True)]
 
     def _scores(self, trial: Trial) -> list[str]:
         first, *others = self.config.seeds
         spread = [f"{stdev(trial.scores):.2g}", f"{trial.results[first].score:.5g}"] if others else []
         return [f"{trial.score:.5g}", *spread]
+
+
+def _as_text(cell: str) -> str:
+    """Escaped for Markdown. An underscore inside a word means nothing to it."""
+    return re.sub(r"[\\`*~|<>&\[\]]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", cell)

@@ -22,12 +22,19 @@ def rank(config, metric, *scores):
 def test_the_mean_decides_and_one_failed_seed_fails_a_trial(configured):
     ranking = rank(configured("train.steps=1,2,3", seeds=2), "mae", [1, 5], [0.1, None], [3, 2])
     assert ranking.markdown().splitlines() == [
-        "| Rank | Trial | train.steps | Mean validation mae | Deviation | Seed 7 |",
-        "| --- | --- | --- | --- | --- | --- |",
-        "| 1 | 3 | 3 | 2.5 | 0.71 | 3 |",
-        "| 2 | 1 | 1 | 3 | 2.8 | 1 |",
-        "| failed | 2 | 2 | - | - | - |",
+        "| Rank | Trial | train.steps | Mean validation mae | Deviation | Seed 7 | Cause |",
+        "| --- | --- | --- | --- | --- | --- | --- |",
+        "| 1 | 3 | 3 | 2.5 | 0.71 | 3 |  |",
+        "| 2 | 1 | 1 | 3 | 2.8 | 1 |  |",
+        "| failed | 2 | 2 | - | - | - | diverged |",
     ]
+
+
+def test_a_cause_stays_text_and_is_left_out_when_nothing_failed(configured):
+    config = configured("train.steps=1,2")
+    trial = Trial(1, {"train.steps": 1}, {7: TrainingResult(error="a|b\n<img> [c](d) __e__ my_loss")})
+    assert Ranking(config, [trial]).markdown().endswith(r"| a\|b \<img\> \[c\](d) \_\_e\_\_ my_loss |")
+    assert "Cause" not in rank(config, "mae", [1], [2]).markdown()
 
 
 def test_higher_accuracy_is_better_and_the_earlier_trial_wins_a_tie(configured):
