@@ -53,6 +53,12 @@ class Build:
         settings = self._entry(f"evaluate@{self.name}").get("params", {}).get(str(paths.PARAMS), {})
         return (settings.get(f"experiments.{self.name}.evaluate") or {}).get("metric")
 
+    @property
+    def is_scored(self) -> bool:
+        """Whether `reports/NAME` is of this model. A build that failed midway leaves the report before."""
+        scored = recorded_hashes(self._entry(f"evaluate@{self.name}"), "deps")
+        return scored.get(paths.MODELS / self.name) == content_md5(self.model)
+
     @cached_property
     def _normalized(self) -> Path:
         entry = self._entry(f"train@{self.name}")

@@ -16,6 +16,8 @@ from tensorrail.production.fetching import require_experiment
 from tensorrail.production.gate import Ruling, judge
 from tensorrail.production.history import Entry, history_file, read_history, record
 from tensorrail.production.in_use import latest_version
+from tensorrail.production.monitoring.record import clear as clear_record
+from tensorrail.production.monitoring.reference import reference_of
 from tensorrail.production.seen import Seen
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
@@ -33,7 +35,8 @@ def promote(
         build = Build(experiment or name, None, stack)
         ruling = judge(name, build, force)
         if ruling.passed:
-            store.keep(pipeline, name, build.version, build.model, _seen_by(build))
+            reference = reference_of(build).model_dump_json()
+            store.keep(pipeline, name, build.version, build.model, _seen_by(build), reference)
         if not (ruling.passed and ruling.version == ruling.in_use):
             _record_once(name, ruling, build.name)
         store.prune(name, [entry.version for entry in read_history(name).kept])
@@ -63,9 +66,10 @@ def rollback(name: str) -> Entry:
 
 
 def forget(name: str) -> None:
-    """Delete the history and the promoted models. It can be repeated."""
+    """Delete the history, the promoted models and what they issued. It can be repeated."""
     with _deciding(name):
         (root() / history_file(name)).unlink(missing_ok=True)
+        clear_record(name)
         store.clear(name)
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from tensorrail.orchestration.dvc_internals import Pipeline
     from tensorrail.production.seen import Seen
 
-MODEL, SEEN = "model", "seen.npz"
+MODEL, SEEN, REFERENCE = "model", "seen.npz", "reference.json"
 IGNORED = b"# DVC keeps the models.\n/*/\n"
 
 
@@ -55,15 +55,22 @@ def require_intact(name: str, version: str) -> Path:
     return root() / place(name, version) / MODEL
 
 
-def keep(pipeline: "Pipeline", name: str, version: str, model: Path, seen: "Seen | None") -> None:
+def ignore_folders(name: str) -> None:
+    if not (ignore := root() / paths.PRODUCTION / name / ".gitignore").exists():
+        write_whole(ignore, IGNORED)
+
+
+def keep(
+    pipeline: "Pipeline", name: str, version: str, model: Path, seen: "Seen | None", reference: str
+) -> None:
     """Copy a model in. It is not in use until the history says so."""
     folder = root() / place(name, version)
-    if not (ignore := folder.with_name(".gitignore")).exists():
-        write_whole(ignore, IGNORED)
+    ignore_folders(name)
     if not is_intact(name, version) or (seen and not (folder / SEEN).exists()):
         with whole_folder(folder) as partial:
             shutil.copytree(model, partial / MODEL, copy_function=shutil.copyfile)
             checksums.verify(partial / MODEL)
+            (partial / REFERENCE).write_text(reference, "utf-8")
             if seen:
                 seen.save(partial / SEEN)
     pipeline.add_whole(folder)

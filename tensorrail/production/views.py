@@ -35,7 +35,7 @@ def view_of(build: Build, predictor: Predictor) -> Dataset:
         raise UserError("its inputs are not those that the generator gives")
     if schema.calendar:
         return _SeriesReading(predictor).in_place_of(dataset, build.source, reading)
-    inputs = _table_inputs(schema, build.source, reading).loc[pd.Index(np.asarray(dataset.lines))]
+    inputs = table_inputs(schema, build.source, reading).loc[pd.Index(np.asarray(dataset.lines))]
     values, labels = input_values({name: inputs[name] for name in schema.input_names}, len(inputs))
     return replace(dataset, schema=schema, values=values, labels=labels)
 
@@ -46,7 +46,7 @@ def _inputs(schema: Schema) -> tuple[Any, ...]:
     return columns, step, schema.country, schema.image_shape, schema.pixel_range
 
 
-def _table_inputs(schema: Schema, source: Path, reading: Reading) -> pd.DataFrame:
+def table_inputs(schema: Schema, source: Path, reading: Reading) -> pd.DataFrame:
     """By line of the file."""
     if not (step := schema.feature_step):
         return read_as(source, schema.inputs, reading).frame

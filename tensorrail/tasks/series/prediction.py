@@ -46,6 +46,10 @@ class ForecastingPrediction(Prediction):
         return keyed(keys, dict.fromkeys(COLUMNS if card.windowing.quantiles else ["forecast", *ends], none))
 
     def answers(self, query: Query) -> pd.DataFrame:
+        return self.forecast(query, self.read(query), query.steps or self.predictor.card.windowing.horizon)
+
+    def read(self, query: Query) -> Dataset:
+        """The file as the model takes it, once it is checked."""
         schema, card, layout = self.schema, self.predictor.card, self._layout()
         steps = query.steps or card.windowing.horizon
         history, rows = split_off_future(self._read(query, query.data, layout), layout)
@@ -56,7 +60,7 @@ class ForecastingPrediction(Prediction):
         dataset = replace(dataset, scaling=card.scaling)
         self._check_history(dataset, query.name)
         self._check_values(query, history, plan, layout)
-        return self._forecast(query, dataset, steps)
+        return dataset
 
     def export_inputs(self) -> dict[str, tf.TensorSpec]:
         """A point model takes any length of history where that can show when a series is closed."""
@@ -142,7 +146,7 @@ class ForecastingPrediction(Prediction):
             if len(new := values[category_codes(values, column.categories) < 0]):
                 query.note(f"{column.name!r} has future values that training did not, such as {new[0]!r}.")
 
-    def _forecast(self, query: Query, dataset: Dataset, steps: int) -> pd.DataFrame:
+    def forecast(self, query: Query, dataset: Dataset, steps: int) -> pd.DataFrame:
         """Where a series and its plan skip steps, the answers are for the plan's first rows."""
         intervals = self.predictor.card.calibration.intervals
         if dataset.planned is None or not self.predictor.card.windowing.quantiles:

@@ -1,0 +1,162 @@
+"""How the issued predictions turned out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tensorrail.data.reading.cells import counted
+from tensorrail.evaluation.metrics import METRICS
+from tensorrail.production.monitoring import record, truth
+from tensorrail.production.monitoring.decline import has_declined
+from tensorrail.production.monitoring.outcomes import Outcomes
+from tensorrail.production.monitoring.record import Issue, Question
+from tensorrail.production.monitoring.wording import figure
+from tensorrail.settings.dataset import SeriesSource, TableSource
+from tensorrail.tasks.scoring import Scores
+
+MOST_ROWS = 5_000_000  # Older issues stay in the record, and are not scored.
+RECENT = 4  # So many issues are also judged alone, as a long good record would hide a break.
+
+
+@dataclass(frozen=True)
+class Live:
+    """`figures` holds plain values:
+
+    metric, rule: The leading metric, and the baseline's naive rule.
+    cases, waiting: How many predictions have a true value, and how many have none yet.
+    live, baseline, backtest: Scores by metric. The last is the mean of the models' own, by their cases.
+    verdict: Against the baseline.
+    worse_than: Clauses, such as "the backtest".
+    issues: For each that was scored, its `time`, `origin`, `model`, `cases`, `live` and `baseline`.
+    """
+
+    summary: str
+    worse: bool
+    figures: dict[str, Any]
+
+
+def live_score(name: str) -> Live | None:
+    """None until an issued prediction has its true value."""
+    if not (issues := _comparable(record.read_issues(name))):
+        return None
+    question = issues[-1].question
+    frame = _matched(name, issues, question)
+    if (scored := frame[frame.actual.notna()]).empty:
+        return None
+    whole, backtest = Outcomes(scored, question), _backtest(scored, issues)[0]
+    numbers, verdict = np.unique(scored.issue), whole.verdict()
+    worse = _worse_than(whole, issues)
+    if not worse and len(numbers) > RECENT:
+        recent = Outcomes(scored[scored.issue >= numbers[-RECENT]], question)
+        worse = [f"{each} in the last {RECENT} issues" for each in _worse_than(recent, issues)]
+    figures = {
+        "metric": question.metric,
+        "rule": question.rule,
+        "cases": len(scored),
+        "waiting": len(frame) - len(scored),
+        "live": whole.scores(),
+        "baseline": whole.scores(of_baseline=True),
+        "backtest": backtest,
+        "verdict": verdict,
+        "worse_than": worse,
+        "issues": [_of_issue(issues[at], Outcomes(scored[scored.issue == at], question)) for at in numbers],
+    }
+    return Live(_summary(figures), bool(worse), figures)
+
+
+def why_unscored(name: str) -> str:
+    """For a name that has no live score."""
+    if not (issues := record.read_issues(name)):
+        return "Nothing has been issued yet."
+    question = issues[-1].question
+    if not question.time and "@case" not in record.read_answers(name, issues[-1]):
+        return "The predictions have no ID to find their true values by: set `source.id`, in both files."
+    return f"No prediction has its true value yet, of {counted(len(issues), 'issue')} in the record."
+
+
+def _comparable(issues: list[Issue]) -> list[Issue]:
+    """The latest of those that answer the same question as the last."""
+
+    def asked(question: Question) -> tuple[Any, ...]:
+        return question.target.casefold(), question.keys, question.time, bool(question.shares)
+
+    alike = [each for each in issues if asked(each.question) == asked(issues[-1].question)]
+    later = np.cumsum([each.rows for each in alike[::-1]])[::-1]
+    return [each for each, rows in zip(alike, later, strict=True) if rows - each.rows < MOST_ROWS]
+
+
+def _matched(name: str, issues: list[Issue], question: Question) -> pd.DataFrame:
+    """The last prediction that was issued for each case, with `issue`, its number, and `actual`."""
+    source, nothing = truth.source_of(name), pd.DataFrame({"actual": []})
+    if isinstance(source, SeriesSource) and question.time:
+        dataset = truth.history(source)
+        values, unit, same = (
+            truth.series_values(dataset),
+            dataset.schema.target.unit,
+            ["case", "origin", "time"],
+        )
+    elif isinstance(source, TableSource) and question.keys and not question.time:
+        (values, unit), same = truth.table_values(source, question), ["case"]
+    else:
+        return nothing
+    parts = []
+    for number, issue in enumerate(issues):
+        answers, own = record.read_answers(name, issue), issue.question
+        if "@case" in answers and not (unit and own.unit and unit != own.unit):
+            answers = (
+                answers[answers["@step"] <= own.horizon] if own.time else answers[answers["@case"].notna()]
+            )
+            answers = answers.drop(columns=[*own.keys, own.time], errors="ignore")
+            parts.append(answers.rename(columns=lambda column: column.removeprefix("@")).assign(issue=number))
+    if not parts or source.target.strip().casefold() != question.target.strip().casefold():
+        return nothing
+    return pd.concat(parts).drop_duplicates(same, keep="last").merge(values, how="left")
+
+
+def _backtest(scored: pd.DataFrame, issues: list[Issue]) -> tuple[Scores, float]:
+    """The scores that the models' tests led one to expect of these cases, and the size of such a test."""
+    counts = scored.issue.value_counts()
+    table = pd.DataFrame([issues[at].backtest for at in counts.index], counts.index, dtype=float)
+    scores: Scores = {}
+    for metric, values in table.dropna(axis=1, how="all").items():
+        power, known = 2 if metric in METRICS and METRICS[str(metric)].root else 1, values.dropna()
+        scores[str(metric)] = float(np.average(known**power, weights=counts[known.index]) ** (1 / power))
+    return scores, max(issues[at].tested for at in counts.index)
+
+
+def _worse_than(outcomes: Outcomes, issues: list[Issue]) -> list[str]:
+    tests = {
+        "the backtest": has_declined(outcomes, *_backtest(outcomes.frame, issues)),
+        "the baseline": outcomes.verdict().startswith("worse"),
+    }
+    return [name for name, worse in tests.items() if worse]
+
+
+def _of_issue(issue: Issue, outcomes: Outcomes) -> dict[str, Any]:
+    metric = outcomes.question.metric
+    scores = {"live": outcomes.score(metric), "baseline": outcomes.score(metric, of_baseline=True)}
+    return {
+        "time": issue.when,
+        "origin": issue.origin,
+        "model": issue.model,
+        "cases": len(outcomes.frame),
+    } | scores
+
+
+def _summary(figures: dict[str, Any]) -> str:
+    metric, scores = figures["metric"], figures["live"]
+    live, backtest, baseline = (
+        figure(metric, figures[each].get(metric)) for each in ("live", "backtest", "baseline")
+    )
+    text = (
+        f"Live {metric} {live} on {counted(figures['cases'], 'prediction')} of "
+        f"{counted(len(figures['issues']), 'issue')}, against {backtest} in the backtest and {baseline} for "
+        f"{figures['rule']}"
+    )
+    text += f"; bias {figure('bias', scores['bias'])}" if "bias" in scores else ""
+    text += f"; {scores['coverage_80']:.0%} inside the 80% interval" if "coverage_80" in scores else ""
+    if worse := figures["worse_than"]:
+        return f"{text}. That is worse than {' and '.join(worse)}, by more than chance."
+    return f"{text}. There is no sign of a decline beyond chance."
