@@ -14,7 +14,7 @@ from tensorrail.settings.urls import redacted_message
 from tensorrail.workspace import first_release, installed
 from tensorrail.workspace.root import root
 
-ANYWHERE = ("init", "inspect")
+ANYWHERE = ("init", "inspect", "serve")
 BEFORE_AN_UPGRADE = ("export", "predict", "show")
 
 

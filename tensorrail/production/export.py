@@ -28,8 +28,7 @@ def export(
             f"an export runs without Python, so it can't hold the feature step {step.path}; "
             "use `tensorrail.load`, or compute those columns in the file"
         )
-    if folder.exists() and (others := {path.name for path in folder.glob("[!.]*")} - SAVED_FILES):
-        raise UserError(f"{folder} holds other files, such as {min(others)}; name a new folder")
+    _require_replaceable(folder)
     task = Prediction.of(predictor.schema.task)(predictor)
     specs = _with_plain_names(task.export_inputs())
 
@@ -58,6 +57,15 @@ def next_numbered(base: Path) -> Path:
     if others := [path.name for path in base.glob("[!.]*") if path not in numbered(base)]:
         raise UserError(f"{base} holds more than numbered exports, such as {min(others)}; name a new folder")
     return base / str(max((int(path.name) for path in numbered(base)), default=0) + 1)
+
+
+def _require_replaceable(folder: Path) -> None:
+    """All that is there will be deleted, hidden files too."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file; name a new folder")
+    found = {path.name for path in folder.glob("*")} - {".DS_Store"}
+    if others := found - SAVED_FILES if "saved_model.pb" in found else found:
+        raise UserError(f"{folder} holds other files, such as {min(others)}; name a new folder")
 
 
 def _with_plain_names(specs: dict[str, tf.TensorSpec]) -> dict[str, tf.TensorSpec]:

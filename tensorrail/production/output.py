@@ -1,6 +1,7 @@
 """Write answers that come in pieces to a file, or print them, whole or not at all."""
 
 import shutil
+import stat
 import sys
 import tempfile
 import time
@@ -64,7 +65,10 @@ def write_answers(pieces: Iterable[tuple[pd.DataFrame, float]], path: Path | Non
             held.seek(0)
             shutil.copyfileobj(held, sys.stdout)
         return
-    with whole_file(path) as partial:
+    with whole_file(path.resolve()) as partial:  # A link goes on pointing at its file.
+        if path.exists():  # A private file stays so.
+            partial.touch(mode := stat.S_IMODE(path.stat().st_mode) | stat.S_IWUSR)
+            partial.chmod(mode)
         WRITERS[path.suffix.lower()](frames, partial)
     print(f"Wrote {counted(sum(sizes), 'row')} to {path}.", file=sys.stderr)
 

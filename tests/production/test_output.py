@@ -47,6 +47,14 @@ def test_what_a_sheet_can_t_hold_is_refused(tmp_path, monkeypatch):
             write_answers(pieces, tmp_path / "out.xlsx")
 
 
+@pytest.mark.parametrize("suffix", output.WRITERS)
+def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path, suffix):
+    (file := tmp_path / f"answers{suffix}").touch(0o600)
+    (link := tmp_path / f"latest{suffix}").symlink_to(file)
+    write_answers(PIECES, link)
+    assert link.is_symlink() and file.stat().st_size and file.stat().st_mode & 0o777 == 0o600
+
+
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet", "out.xlsx", None])
 def test_a_late_refusal_leaves_what_was_there(tmp_path, name, capsys):
     def pieces():

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-FORMULA = r"^(\s*[=+\-@].|[\t\r])"
+FORMULA = r"(?s)^(\s*[=+\-@].|[\t\r])"
 SIGNED_NUMBER = r"^[+-]\d*\.?\d+([eE][+-]?\d+)?$"
 EMPTY_ROW = '""'  # A blank line would be skipped.
 ROWS_AT_ONCE = 50_000

@@ -1,5 +1,6 @@
 """Answers for an image, or a folder of them."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,9 @@ class ImageClassificationPrediction(ClassificationPrediction):
             return np.stack([read_image(file, shape, self.schema.pixel_range) for file in files[batch]])
 
         answers = encoding.side_by_side(self.predictor.answer, images, len(files))
-        names = np.array([file.relative_to(folder).as_posix() for file in files])
+        # A name that is not UTF-8 can't be written as it is.
+        spelled = (os.fsencode(file.relative_to(folder).as_posix()) for file in files)
+        names = np.array([name.decode(errors="backslashreplace") for name in spelled])
         return keyed({"file": names}, self.columns(answers))
 
     def export_inputs(self) -> dict[str, tf.TensorSpec]:

@@ -4,14 +4,17 @@ import base64
 import gzip
 import io
 import json
+import os
 
 import jsonschema
 import numpy as np
 import pandas as pd
 import pytest
+import uvicorn
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tensorrail.cli.main import main
 from tensorrail.data.reading.writing import write_csv
 from tensorrail.data.sources.load import load_source
 from tensorrail.errors import UserError
@@ -196,6 +199,28 @@ def test_an_export_answers_the_same_with_no_workspace(serve, models, data, expor
         for name, file in {"homes": "homes.csv", "sales": "sales.csv", "bars": "bars/side 0/0.png"}.items():
             upload = {"file": ((path := data.folder / file).name, path.read_bytes())}
             assert_same(client.post(f"/models/{name}/predict", files=upload), models[name].predict(path))
+
+
+def test_the_command_serves_an_export_outside_a_workspace(exports, monkeypatch, capsys):
+    monkeypatch.chdir(exports)
+    monkeypatch.setattr(uvicorn.Server, "run", lambda server, sockets: None)
+    assert [main(["serve", *folders, "--port", "0"]) for folders in (["homes"], [])] == [0, 1]
+    printed = "".join(capsys.readouterr())
+    assert "homes: serving version" in printed and "or name an export's folder" in printed
+
+
+@pytest.mark.parametrize("mine", ["site", "site/.env", "site/.git/HEAD", "site/assets/logo.png"])
+def test_an_export_replaces_nothing_but_an_export(models, tmp_path, mine):
+    (path := tmp_path / mine).parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("mine")
+    with pytest.raises(UserError, match="name a new folder"):
+        models["homes"].export(tmp_path / "site")
+    assert path.read_text() == "mine"
+
+
+def test_an_image_whose_name_is_not_utf8_gets_an_answer(models, data, tmp_path):
+    (tmp_path / os.fsdecode(b"caf\xe9.png")).write_bytes((data.folder / "bars/side 0/0.png").read_bytes())
+    assert models["bars"].predict(tmp_path)["file"].tolist() == [r"caf\xe9.png"]
 
 
 def test_a_forecast_s_export_takes_text_and_names_its_outputs(models, data, exports):
