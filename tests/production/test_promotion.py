@@ -40,6 +40,7 @@ def kind(predictor):
     return next(iter(predictor.card.members.values())).kind
 
 
+@pytest.mark.routine
 def test_shuffled_labels_a_weaker_model_and_a_stale_build_are_refused(built, cli):
     (built.root / "shuffled.py").write_text(SHUFFLED)
     source = {"kind": "generator", "path": "shuffled.py", "rows": 600}
@@ -75,6 +76,14 @@ def test_shuffled_labels_a_weaker_model_and_a_stale_build_are_refused(built, cli
     assert in_use.version("first") == version
 
 
+def test_a_fresh_build_passes_the_gate_and_a_stale_one_does_not(built, cli):
+    assert "is now in use" in cli("promote", "second", "--from", "first")
+    assert "no difference beyond chance" in cli("compare", "first", "second@production")
+    built.set("experiments.second.train.steps", 41)
+    assert "it is stale" in cli("promote", "second", status=1)
+
+
+@pytest.mark.routine
 def test_the_model_in_use_outlives_its_build_and_travels(built, cli, tmp_path, monkeypatch):
     (built.root / "notes.txt").write_text("staged")
     built.run("git", "add", "notes.txt")
@@ -145,6 +154,7 @@ def test_a_build_that_lands_during_a_load_is_read_again(built, cli, monkeypatch)
     assert (version, kind(predictor)) == (in_use.version("second"), "dense")
 
 
+@pytest.mark.routine
 def test_a_killed_promotion_leaves_the_old_model_or_the_new(built, cli, tmp_path, monkeypatch):
     cli("promote", "first", "--force")
     old, new = in_use.version("first"), in_use.version("second")
