@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from tensorrail.custom.features import transform
+from tensorrail.data.reading.typed import typed_frame
 from tensorrail.data.schema import Schema
 from tensorrail.data.sources.columns import input_values
-from tensorrail.data.sources.frames import present, read_as
 from tensorrail.data.sources.known import with_future, with_known
 from tensorrail.data.sources.pixels import read_images
 from tensorrail.data.sources.series import from_table, split_off_future
@@ -49,9 +49,9 @@ def _inputs(schema: Schema) -> tuple[Any, ...]:
 def table_inputs(schema: Schema, source: Path, reading: Reading) -> pd.DataFrame:
     """By line of the file."""
     if not (step := schema.feature_step):
-        return read_as(source, schema.inputs, reading).frame
-    made = transform(step, [read_as(source, present(source, step.columns, reading), reading).frame])
-    return read_as(made, schema.inputs, Reading()).frame.set_axis(made.index)
+        return typed_frame(source, schema.inputs, [], reading)
+    made = transform(step, [typed_frame(source, [], step.columns, reading)])
+    return typed_frame(made, schema.inputs, [], Reading()).set_axis(made.index)
 
 
 def _test_images(build: Build, schema: Schema) -> np.ndarray:

@@ -82,6 +82,19 @@ def local_times(times: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, Zon
     return moved, Zone(note, f"{_utc(winter)} {_utc(shifts[order[-1]])}")
 
 
+def on_clock(times: np.ndarray, offsets: np.ndarray, unit: str) -> tuple[np.ndarray, Zone]:
+    """Each time, whatever the others are, on the clock of an earlier file whose `Zone.unit` is given."""
+    if not (earlier := zone_offsets(unit)):
+        return times, Zone()
+    offset = np.timedelta64(earlier[0], "s")
+    shifts = np.where(np.isnat(offsets), offset, offsets) - offset
+    return times - shifts, Zone(f"Times are moved to {_utc(offset)}, as in training." * bool(shifts.any()))
+
+
+def offsets_of(name: str, count: int) -> np.ndarray:
+    return np.full(count, _offset(name), "m8[s]")
+
+
 def _each_once(cells: pa.Array, parse: Callable[[str], int | None]) -> np.ndarray:
     encoded = cells.fill_null("?").dictionary_encode()
     return np.array([parse(text) for text in encoded.dictionary.to_pylist()], "m8[s]")[

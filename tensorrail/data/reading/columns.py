@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tensorrail.data.reading.cells import Cells, ColumnCells, counted, matches, quoted, sample
-from tensorrail.data.reading.clocks import Zone, local_times, one_zone, time_of_day
+from tensorrail.data.reading.clocks import Zone, local_times, offsets_of, on_clock, one_zone, time_of_day
 from tensorrail.data.reading.conventions import Conventions
 from tensorrail.data.reading.counters import as_times
 from tensorrail.data.reading.dates import CLOCK, DOTTED_MONTH, FIRST_SHORT_YEAR
@@ -25,9 +25,9 @@ from tensorrail.data.reading.writing import spell
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 
-# A `spare` column in doubt stays text. `verbatim` text keeps NA and its slips of spelling, and a `key`,
-# which names a series, even keeps what the setting `missing` lists.
-Role = Literal["any", "spare", "text", "verbatim", "key", "number", "time"]
+# A `spare` column in doubt stays text. A `label` keeps its slips of spelling, `verbatim` text also keeps NA,
+# and a `key`, which names a series or a row, even keeps what the setting `missing` lists.
+Role = Literal["any", "spare", "text", "label", "verbatim", "key", "number", "time"]
 FLAG = "(?i:true|false|yes|no)"
 PLAIN = re.compile("[!-~]([ -~]*[!-~])?")  # ASCII, with no padding.
 MEND = "mend it, or list it in `missing`"
@@ -42,6 +42,7 @@ class Converter:
         self.conventions = Conventions(cells, reading, hint)
         self.notes: list[str] = []
         self.units: dict[str, str] = {}
+        self.clocks: dict[str, str] = {}  # For a column of times that a model takes: its unit in training.
         self._missing = frozenset(map(str.strip, reading.missing))
 
     def convert(self, position: int, role: Role) -> Any:
@@ -50,7 +51,7 @@ class Converter:
 
     def array(self, position: int, role: Role) -> np.ndarray | pa.Array:
         """The same, with text as Arrow holds it."""
-        if role not in ("text", "verbatim", "key"):
+        if role not in ("text", "label", "verbatim", "key"):
             column = self._column(position)
             try:
                 if column.cells.type != pa.string():
@@ -74,7 +75,7 @@ class Converter:
         )
         cells, notes = self._without(column, missing | {""})
         self.notes += notes
-        if role not in ("key", "verbatim"):
+        if role not in ("key", "verbatim", "label"):
             cells, remarks = one_spelling(cells)
             self._note(column.name, *remarks)
         return cells
@@ -112,7 +113,7 @@ class Converter:
         if not column.cells.type.tz:
             return utc
         local = pc.local_timestamp(column.cells).to_numpy(zero_copy_only=False)
-        times, zone = local_times(local, local - utc)
+        times, zone = self._on_one_clock(column.name, local, local - utc)
         self._keep(column.name, zone)
         return times
 
@@ -173,10 +174,14 @@ class Converter:
     def _times(self, column: ColumnCells, free: bool) -> np.ndarray | None:
         cells, offset = without_offset(column.cells)
         if (times := iso_times(cells)) is not None:
-            self._keep(column.name, one_zone(offset) if offset else Zone())
+            zone = one_zone(offset) if offset else Zone()
+            if offset and column.name in self.clocks:
+                times, zone = self._on_one_clock(column.name, times, offsets_of(offset, len(times)))
+            self._keep(column.name, zone)
             return times
         stamps = parse_stamps(column.cells)
-        times, zone = stamps.times(self.conventions.order(column, stamps))
+        times = stamps.times(self.conventions.order(column, stamps))
+        times, zone = self._on_one_clock(column.name, times, stamps.offsets)
         wrong = np.isnat(times) & np.asarray(column.cells.is_valid())
         if free and wrong.sum() >= (~np.isnat(times)).sum():
             return None
@@ -189,6 +194,11 @@ class Converter:
                 column.name, f"Two-digit years are taken as {FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}."
             )
         return times
+
+    def _on_one_clock(self, name: str, times: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, Zone]:
+        if name in self.clocks:
+            return on_clock(times, offsets, self.clocks[name])
+        return local_times(times, offsets)
 
     def _without(self, column: ColumnCells, missing: frozenset[str]) -> tuple[pa.Array, list[str]]:
         """The cells with nulls for the values that mean missing, and a note on those that were there."""

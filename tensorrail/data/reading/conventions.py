@@ -59,7 +59,7 @@ class Conventions:
     def order(self, column: ColumnCells, stamps: Stamps) -> Order:
         if self.reading.date_order:
             return self.reading.date_order
-        orders = stamps.orders()
+        orders = stamps.orders(self.hint.date_order)
         if len(orders) == 1:
             self.found.setdefault("date_order", orders[0])
         if not (differing := stamps.differ(orders)).any():
@@ -82,7 +82,8 @@ class Conventions:
         dated = [
             cells for cells in self._glances if matches(sample(cells, 20), r"\d\d?[-./]\d\d?[-./]\d.*").all()
         ]
-        shown = {orders[0] for cells in dated if len(orders := parse_stamps(cells).orders()) == 1}
+        possible = (parse_stamps(cells).orders(self.hint.date_order) for cells in dated)
+        shown = {orders[0] for orders in possible if len(orders) == 1}
         return shown.pop() if len(shown) == 1 else None
 
     @cached_property

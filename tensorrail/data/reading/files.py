@@ -72,5 +72,7 @@ def naming(source: Source) -> Iterator[None]:
 
 
 def _start(path: Path) -> bytes:
+    if path.is_fifo():  # What was read of it would be missing from the next look.
+        raise UserError("it is a pipe, which can be read only once; save it as a file")
     with path.open("rb") as file:
         return file.read(8)

@@ -8,6 +8,17 @@ import pyarrow as pa
 from tensorrail.data.reading.cells import counted, quoted, sample
 
 RARER = 5  # A spelling is a slip if another is this many times as common. Genotypes Aa and AA are not.
+SHORT = 2  # Words of so few characters have no slips.
+
+
+def tidied(word: str) -> str:
+    """macOS may write é as two characters, and fixed-width exports pad with NULs."""
+    return unicodedata.normalize("NFC", word).strip("\0\u200b\ufeff ")
+
+
+def without_slips(word: str) -> str:
+    """What a word has in common with its slips of letter case, of width or of a final period."""
+    return unicodedata.normalize("NFKC", tidied(word)).casefold().removesuffix(".")
 
 
 def one_spelling(cells: pa.Array) -> tuple[pa.Array, list[str]]:
@@ -16,15 +27,13 @@ def one_spelling(cells: pa.Array) -> tuple[pa.Array, list[str]]:
         return cells, []
     encoded = cells.dictionary_encode()
     found = encoded.dictionary.to_pylist()
-    # macOS may write é as two characters, and fixed-width exports pad with NULs.
-    words = [unicodedata.normalize("NFC", word).strip("\0\u200b\ufeff ") for word in found]
+    words = list(map(tidied, found))
     counts = np.bincount(encoded.indices.drop_null().to_numpy(), minlength=len(words))
     commonest: dict[str, int] = {}
     slips = []
     for at in np.argsort(-counts, kind="stable").tolist():
-        key = unicodedata.normalize("NFKC", words[at]).casefold().removesuffix(".")
-        usual = commonest.setdefault(key, at)
-        if len(key) > 2 and words[at] != words[usual] and RARER * counts[at] <= counts[usual]:
+        usual = commonest.setdefault(key := without_slips(words[at]), at)
+        if len(key) > SHORT and words[at] != words[usual] and RARER * counts[at] <= counts[usual]:
             slips.append(f"{quoted(words[at])} as {quoted(words[usual])} in {counted(counts[at], 'cell')}")
             words[at] = words[usual]
     if words != found:

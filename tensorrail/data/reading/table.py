@@ -16,6 +16,7 @@ from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 
 NAMES_SHOWN = 40
+LOOSE_ROLES = ("any", "spare", "text", "label")  # Those that `text_columns` overrides.
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def place(
     if not texts:
         return placed
     return {
-        at: "verbatim" if role in ("any", "spare", "text") and _loose(cells.names[at]) in texts else role
+        at: "verbatim" if role in LOOSE_ROLES and _loose(cells.names[at]) in texts else role
         for at, role in placed.items()
     }
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tensorrail.data.reading.clocks import Zone, local_times, parse_clocks
+from tensorrail.data.reading.clocks import parse_clocks
 from tensorrail.data.reading.dates import ORDERS, STAMP, Order, parse_date
 from tensorrail.data.reading.numbers import narrow
 
@@ -43,13 +43,13 @@ class Stamps:
     offsets: np.ndarray  # [rows]: from UTC.
     short_years: bool
 
-    def orders(self) -> list[Order]:
+    def orders(self, expected: Order | None = None) -> list[Order]:
         """The orders that read the most dates: all three if the order makes no difference."""
         unread = {order: np.isnat(days).sum() for order, days in self.days.items()}
         best = [order for order in ORDERS if unread[order] == min(unread.values())]
         spans = {order: self._span(order) for order in best}
         # Any 25/01/20 could be in 2025, but read that way a month's days scatter over decades.
-        if "year_first" in best and spans["year_first"] > min(spans.values()):
+        if "year_first" in best and expected != "year_first" and spans["year_first"] > min(spans.values()):
             best.remove("year_first")
         return best
 
@@ -58,9 +58,9 @@ class Stamps:
         days = np.stack([self.days[order].view(np.int64) for order in orders])
         return (days != days[0]).any(axis=0)[self.codes]
 
-    def times(self, order: Order) -> tuple[np.ndarray, Zone]:
-        """The times, NaT where a cell is missing or does not fit, and what was done about offsets."""
-        return local_times(self.days[order][self.codes] + self.clocks, self.offsets)
+    def times(self, order: Order) -> np.ndarray:
+        """On each one's own clock. NaT where a cell is missing or does not fit."""
+        return self.days[order][self.codes] + self.clocks
 
     def _span(self, order: Order) -> int:
         days = self.days[order][~np.isnat(self.days[order])]

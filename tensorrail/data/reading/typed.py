@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tensorrail.data.reading.cells import CellError, Cells, ColumnCells
 from tensorrail.data.reading.columns import Converter, Role, for_pandas
 from tensorrail.data.reading.files import Source, naming, read_pieces
 from tensorrail.data.reading.kinds import kind_of
-from tensorrail.data.reading.table import convert, found_columns
+from tensorrail.data.reading.table import convert, found_columns, locate
 from tensorrail.data.reading.writing import spell
 from tensorrail.data.schema import Column
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 
-ROLES: dict[str, Role] = {"number": "number", "category": "text", "text": "text", "time": "any"}
+ROLES: dict[str, Role] = {"number": "number", "time": "any"}
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,13 @@ def typed_pieces(
     optional: Sequence[Column],
     reading: Reading,
     hint: Reading | None = None,
+    mend: bool = False,
 ) -> Iterator[Piece]:
-    """Every row. What one piece shows of the file's formats and units must hold for the next."""
+    """Every row. What one piece shows of the file's formats and units must hold for the next.
+
+    With `mend`, a slip of spelling takes that of the other rows, as in training. A key is never changed.
+    """
+    text: Role = "text" if mend else "label"
     formats: dict[str, str] = {}
     units: dict[str, str] = {}
     columns: list[Column] | None = None
@@ -53,27 +59,39 @@ def typed_pieces(
                 found = found_columns((column.name for column in optional), cells.names)
                 columns = [*needed, *(column for column in optional if column.name in found)]
             converter = Converter(cells, reading, hint)
-            values, shown = convert(converter, {column.name: ROLES[column.type] for column in columns})
+            for column in (column for column in columns if column.type == "time"):
+                converter.clocks[cells.names[locate(column.name, cells)]] = column.unit or ""
+            roles: dict[str, Role] = {}
+            for column in columns:  # A key that a feature step takes has the type that the step expects.
+                roles.setdefault(column.name, "key" if column.role == "key" else ROLES.get(column.type, text))
+            values, shown = convert(converter, roles)
             _same_formats(formats, converter.conventions.found, cells)
             for column in columns:
                 if column.type == "number" and (unit := shown.get(column.name)):
                     _same_unit(column.name, units.setdefault(column.name, unit), unit, cells)
-                if column.type == "time" and not _are_times(values[column.name]):
-                    values[column.name] = _no_times(column.name, for_pandas(values[column.name]), cells)
-            yield Piece(values, cells.lines, cells.notes + converter.notes, shown, done)
+                if column.type == "time":
+                    values[column.name] = require_times(column.name, values[column.name], cells.lines)
+            notes = [*cells.notes, *converter.notes, *_other_formats(formats, hint)]
+            yield Piece(values, cells.lines, notes, shown, done)
             hint = (hint or Reading()).model_copy(update=formats) if formats else hint
 
 
-def _are_times(values: Any) -> bool:
-    return isinstance(values, np.ndarray) and values.dtype.kind == "M"
+def typed_frame(
+    source: Source, needed: Sequence[Column], optional: Sequence[Column], reading: Reading
+) -> pd.DataFrame:
+    """All of it at once, by line, with its slips of spelling mended."""
+    pieces = typed_pieces(source, needed, optional, reading, mend=True)
+    return pd.concat(piece.frame(list(piece.columns)) for piece in pieces)
 
 
-def _no_times(name: str, values: Any, cells: Cells) -> np.ndarray:
+def require_times(name: str, values: np.ndarray | pa.Array, lines: np.ndarray) -> np.ndarray:
     """A column with no value does not show that it is one of times. Any other is refused."""
-    if (known := ~pd.isna(values)).any():
+    if isinstance(values, np.ndarray) and values.dtype.kind == "M":
+        return values
+    if (known := ~pd.isna(values := for_pandas(values))).any():
         text = spell(pd.Series(values))
         odd = known & np.array([kind_of(cell or "") != "time" for cell in text.to_pylist()])
-        column = ColumnCells(name, text, cells.lines)
+        column = ColumnCells(name, text, lines)
         raise column.refusal(odd if odd.any() else known, "is not a date", "the column should hold dates")
     return np.full(len(values), "NaT", "M8[us]")
 
@@ -85,6 +103,13 @@ def _same_formats(formats: dict[str, str], found: dict[str, str], cells: Cells) 
                 f"the lines before {cells.lines[0]} were read with the `{setting}` {formats[setting]}, and "
                 f"later ones need {value}; set `{setting}`"
             )
+
+
+def _other_formats(formats: dict[str, str], hint: Reading | None) -> Iterator[str]:
+    """One faulty cell can decide how the other rows are read, so this is never passed over."""
+    for setting, value in formats.items():
+        if (trained := getattr(hint, setting, None)) not in (None, value):
+            yield f"Read with the `{setting}` {value}, which its cells show. Training had {trained}."
 
 
 def _same_unit(name: str, earlier: str, unit: str, cells: Cells) -> None:

@@ -11,9 +11,10 @@ from tensorrail.custom.features import check_rows_stand_alone, transform
 from tensorrail.data.calendars.calendar import as_numbers
 from tensorrail.data.reading.cells import counted
 from tensorrail.data.reading.table import Table, find_column, header, read_table
+from tensorrail.data.reading.typed import require_times
 from tensorrail.data.schema import FeatureStep
 from tensorrail.data.sources.columns import table_dataset
-from tensorrail.data.sources.frames import as_read, feature_step, require_dates
+from tensorrail.data.sources.frames import as_read, feature_step
 from tensorrail.data.sources.identity import identify, is_id, named_columns, numbers_the_rows
 from tensorrail.data.sources.targets import infer_task
 from tensorrail.data.storage.dataset import Dataset
@@ -97,7 +98,7 @@ def _usable(
             note(f"Left out {name!r}: {reason}.")
             continue
         if name in dates and column.notna().any():
-            require_dates(column)
+            require_times(str(name), column.to_numpy(), column.index.to_numpy())
         inputs[str(name)] = column
     return inputs
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tensorrail.data.reading.labels import SHORT, tidied, without_slips
 from tensorrail.models.backend import tf
 
 FEW = 50  # So many cells are looked up one by one sooner than their distinct values are found.
@@ -25,7 +26,10 @@ def category_codes(labels: tf.Tensor, categories: list[str]) -> tf.Tensor:
 
 
 class CategoryCoder:
-    """The same codes for one column, query after query, at a cost that does not grow with its categories."""
+    """The same codes for one column, query after query, at a cost that does not grow with its categories.
+
+    It also mends what the reader would have in training, but by the categories and not by the other rows.
+    """
 
     def __init__(self, categories: list[str]) -> None:
         self._categories, self._exact = categories, _places(categories)
@@ -37,8 +41,16 @@ class CategoryCoder:
         codes = [self._exact.get(label, -1) for label in labels]
         if new := [at for at, label in enumerate(labels) if label and codes[at] < 0]:
             for at, plain in zip(new, _plain(tf.constant([labels[at] for at in new])).numpy(), strict=True):
-                codes[at] = self._loose.get(plain, -1)
+                codes[at] = self._loose[plain] if plain in self._loose else self._mended(labels[at])
         return np.array(codes, float)[slice(None) if distinct is None else distinct.indices.to_numpy()]
+
+    def _mended(self, label: str) -> int:
+        key = without_slips(label)
+        return self._exact.get(tidied(label), self._slips.get(key, -1) if len(key) > SHORT else -1)
+
+    @cached_property
+    def _slips(self) -> dict[Hashable, int]:
+        return _places(list(map(without_slips, self._categories)))
 
     @cached_property
     def _loose(self) -> dict[Hashable, int]:

@@ -29,7 +29,8 @@ class NewRows:
         needed, optional = ([], [*step.columns, *self._keys]) if step else (self._inputs, self._keys)
         unused = [each for each in step.columns if each.name not in self._names] if step else []
         tallies = {column.name: Tally(column) for column in (*unused, *self._inputs)}
-        for number, piece in enumerate(typed_pieces(query.data, needed, optional, query.reading, query.hint)):
+        pieces = typed_pieces(query.data, needed, optional, query.reading, query.hint, mend=bool(step))
+        for number, piece in enumerate(pieces):
             query.note(*(piece.notes if not number and piece.done == 1 else _new_notes(piece, noted)))
             cells = piece.columns | self._transformed(piece)
             codes = {name: coder.codes(cells[name]) for name, coder in self._coders.items()}
