@@ -12,7 +12,7 @@ PARAMS = Path(__file__).with_name("toy") / "params.yaml"
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("steps: 2", "steps: 10,000", "experiments.large.train: unknown key 0"),
+        ("steps: 2", "steps: many", "experiments.large.train.steps: should be"),
         ("large:\n    dataset: sales", "large:\n    dataset: sale", "did you mean 'sales'"),
         (
             "{steps: 2}",
@@ -27,6 +27,12 @@ def test_a_mistake_stops_only_a_run_that_includes_its_block(tmp_path, old, new, 
     with pytest.raises(UserError, match=message):
         check_settings(tmp_path, [])
     assert check_settings(tmp_path, ["small", "small"]) == ["small"]
+
+
+def test_a_comma_in_a_number_stops_every_run_as_dvc_would_crash_on_it(tmp_path):
+    (tmp_path / "params.yaml").write_text(PARAMS.read_text().replace("steps: 2", "steps: 10,000"))
+    with pytest.raises(UserError, match=r"experiments\.large\.train: .* without commas"):
+        check_settings(tmp_path, ["small"])
 
 
 def test_the_dataset_of_a_named_experiment_is_checked(tmp_path):
