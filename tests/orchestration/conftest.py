@@ -24,6 +24,7 @@ class Toy:
         self._workspace = workspace
         for name in [name for name in self.env if name.startswith("PREFECT")]:
             del self.env[name]
+        self.env["PREFECT_WORKER_QUERY_SECONDS"] = "0.5"  # Or each run waits up to 5 s to start.
 
     def __truediv__(self, path):
         return self.root / path
