@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from tensorrail.data.reading.cells import counted
 from tensorrail.data.schema import Column, Summary
 
 FAR = 3  # Times the spread of the training values, past their ends.
@@ -74,7 +75,7 @@ class Tally:
             # Where training had many rare values, such as names or places, new ones are to be expected.
             few_kinds = trained and sum(share for share in trained.shares if share > 0.01) > 0.9
             mostly = bool(few_kinds) and self.rows >= BATCH and self.strange > self.rows / 2
-            found = f"{name!r} has unseen values, such as {value!r}, in {self.strange:,} rows"
+            found = f"{name!r} has unseen values, such as {value!r}, in {counted(self.strange, 'row')}"
             yield Finding(found, mostly, name, line)
 
     def _add_strange(self, cells: Any, lines: np.ndarray, strange: np.ndarray) -> None:

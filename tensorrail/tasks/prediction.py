@@ -61,7 +61,7 @@ class Query:
     def refusal(self, objections: list[str]) -> str:
         return (
             f"{self.name} is unlike the training data: {'; '.join(objections)}. "
-            "Mend it, or predict anyway with --force (in Python, force=True)"
+            "Mend it, or predict anyway with --force (in Python or a request's URL, force=True)"
         )
 
 

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 
 from tensorrail.data.reading.cells import CellError
 from tensorrail.data.reading.files import Source, is_plain_text
-from tensorrail.data.reading.rows import row_cells
+from tensorrail.data.reading.rows import Row, row_cells
 from tensorrail.data.reading.writing import spell
 from tensorrail.errors import UserError
 from tensorrail.production.serving.bodies import Body, Upload, decode_images, parse_json, parse_options
@@ -27,22 +27,22 @@ Answers = tuple[list[dict[str, Any]], list[str]]  # The predictions, and the not
 def answer(task: Prediction, body: Body) -> Answers:
     if body.files:
         return _of_files(task, body.files, body.future, body.options)
+    rows, future, options = parse_json(body.json)
     try:
-        predictions, notes = _of_json(task, body)
+        predictions, notes = _of_rows(task, rows, future, body.options | options)
     except UserError as error:
         error.args = (LINE.sub(r"row\1", str(error)),)
         raise
     return predictions, [LINE.sub(r"row\1", note) for note in notes]
 
 
-def _of_json(task: Prediction, body: Body) -> Answers:
-    rows, future, options = parse_json(body.json)
+def _of_rows(task: Prediction, rows: list[Row], future: list[Row] | None, options: dict[str, Any]) -> Answers:
     if task.schema.image_shape:
-        return _of_files(task, decode_images(rows), None, body.options | options)
+        return _of_files(task, decode_images(rows), None, options)
     # A series' future rows have no target.
     used, may_lack = [column.name for column in task.given], bool(task.schema.calendar)
     ahead = row_cells(future, used, may_lack) if future else None
-    return _ask(task, row_cells(rows, used, may_lack), ahead, body.options | options)
+    return _ask(task, row_cells(rows, used, may_lack), ahead, options)
 
 
 def _of_files(

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import codecs
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -76,7 +77,7 @@ async def _receive_form(request: Request, body: Body) -> None:
 def parse_json(content: bytes) -> tuple[list[Row], list[Row] | None, dict[str, Any]]:
     """The rows, a series' future rows if they come apart, and the options beside them."""
     try:
-        document = from_json(content, cache_strings="keys")
+        document = from_json(content.removeprefix(codecs.BOM_UTF8), cache_strings="keys")
     except ValueError as error:
         raise UserError(f"the body is not JSON ({error}); {SHAPE}, or a CSV file as text/csv") from None
     if not isinstance(document, dict) or "rows" not in document:
@@ -90,7 +91,7 @@ def _as_rows(key: str, rows: object) -> list[Row]:
         raise UserError(f"`{key}` should be a list of at least one row; {SHAPE}")
     for line, row in enumerate(rows, 1):
         if not isinstance(row, dict):
-            raise CellError(f"line {line} of `{key}` is not an object; {SHAPE}", line=line)
+            raise CellError(f"row {line} of `{key}` is not an object; {SHAPE}", line=line)
     return rows
 
 

@@ -1,5 +1,6 @@
 """Load the models that the user named, and run the application."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,6 +26,7 @@ def open_catalog(names: Sequence[str], folders: Sequence[Path]) -> Catalog:
 
 def new_server(catalog: Catalog, limits: Limits) -> uvicorn.Server:
     """It keeps no log of requests, whose URLs hold options such as the user's marks for missing."""
+    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # It quotes bytes of a faulty form.
     config = uvicorn.Config(
         create_app(catalog, limits),
         log_level="error",

@@ -130,7 +130,8 @@ def test_a_bad_row_is_named_with_its_column(client, row, column, words):
 @pytest.mark.parametrize(
     ("request_", "words"),
     [
-        ({"content": b"{"}, "not JSON"),
+        ({"content": b"{"}, "not JSON (EOF while parsing an object at line 1"),
+        ({"content": b'\xef\xbb\xbf{"rows": []}'}, "at least one row"),
         ({"content": b"[" * 10_000}, "not JSON"),
         ({"json": [ROW]}, "no `rows`"),
         ({"json": {"rows": []}}, "at least one row"),
@@ -157,10 +158,16 @@ def test_data_unlike_training_is_refused_unless_forced_and_nothing_is_logged(cli
     request = {"json": {"rows": [ROW | {"area": 123456, ZONE: "secret"}]}}
     refusal = client.post("/models/homes/predict", **request).json()
     assert (refusal["row"], refusal["column"]) == (1, "area")
-    notes = " ".join(client.post("/models/homes/predict?force=true", **request).json()["notes"])
+    notes = " ".join(client.post("/models/homes/predict?force=True", **request).json()["notes"])
     assert "123456 on row 1" in notes and "'secret'" in notes
     assert client.post("/models/homes/predict?missing=123456", **request).status_code == 200
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_faulty_form_is_not_logged(client, caplog):
+    form = {"Content-Type": "multipart/form-data; boundary=x"}
+    assert client.post("/models/homes/predict", content=b"--x\r\na b\r\n", headers=form).status_code == 400
+    assert not caplog.records
 
 
 def test_a_failure_is_logged_without_its_message(client, catalog, monkeypatch, capfd):
