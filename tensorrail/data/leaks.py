@@ -1,6 +1,7 @@
 """Find columns that give the target away, from training rows alone."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,14 +17,23 @@ LOOK_AHEAD = 60
 
 def of_a_class(dataset: Dataset) -> dict[str, str]:
     """Columns that are the label under another name."""
-    found = {}
+    found, dated = {}, [column.name for column in dataset.schema.inputs if column.type == "time"]
     for name, column, target in _columns(dataset):
         coded = name in dataset.labels.inputs or len(np.unique(column)) <= len(dataset.schema.classes)
         if coded and _unexplained_classes(column, target) < 0.01:
             found[name] = "each of its values belongs to one class"
         elif not coded and _unexplained_variance(target, column) < 1e-3:
             found[name] = "it has one value for each class"
+        elif name in dated and _one_class_after_another(column, target):
+            found[name] = "each class has dates of its own, which no other class's overlap"
     return _filled_for_one_class(dataset) | found
+
+
+def _one_class_after_another(times: np.ndarray, target: np.ndarray) -> bool:
+    """As when churn is defined by the date of the last visit. A number may part classes honestly."""
+    classes = sorted((times[target == code] for code in np.unique(target)), key=min)
+    apart = all(earlier.max() < later.min() for earlier, later in pairwise(classes))
+    return apart and len(classes) > 1 and min(map(len, classes)) >= MIN_ROWS / 2
 
 
 def _filled_for_one_class(dataset: Dataset) -> dict[str, str]:

@@ -22,7 +22,6 @@ from tensorrail.models.predictor import Predictor
 from tensorrail.models.pretrained.graph import PretrainedGraph, WeightsFile
 from tensorrail.models.row_validation import RowValidation
 from tensorrail.models.validation import Validation
-from tensorrail.settings.evaluate import Evaluate
 from tensorrail.settings.experiment import Experiment
 from tensorrail.settings.member import Member
 from tensorrail.tasks.encoding import encoding_for
@@ -62,7 +61,8 @@ def learn(
         title=title,
     )
     request = by_folds(request, experiment.train.folds) if experiment.train.folds else request
-    validation = _validation(card, request, experiment.evaluate)
+    choices = QuantileValidation if card.windowing.quantiles else Validation
+    validation = (choices if card.schema.calendar else RowValidation)(card, request, experiment.evaluate)
     if experiment.evaluate.metric and not card.windowing.quantiles:
         request = replace(request, validation_error=validation.answer_error)
     requests = {name: request.named(name) if len(members) > 1 else request for name in members}
@@ -82,19 +82,6 @@ def learn(
                 again = requests[name].for_refit(windows.everything, cards[name].curves)
                 refits[name] = _fit(members[name], replace(again, shared=request.shared))[0]
     return Predictor(scored.card, scored.members, refits)
-
-
-def _validation(card: Card, request: FitRequest, settings: Evaluate) -> Validation:
-    kind = (
-        QuantileValidation
-        if card.windowing.quantiles
-        else Validation
-        if card.schema.calendar
-        else RowValidation
-    )
-    return kind(
-        card, request.dataset, request.train if request.validation is None else request.validation, settings
-    )
 
 
 def _windowing(dataset: Dataset, windowing: Windowing, members: dict[str, Member]) -> Windowing:

@@ -1,6 +1,7 @@
 """The weights and the calibration of a table's or images' blend, from answers for rows that were held out."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from tensorrail.models.validation import Validation
 from tensorrail.tasks.scoring import metric_of_loss
 from tensorrail.tasks.tables.intervals import fit_bands
 
+FEWEST_LATEST = 50
 SHARPNESSES = 2 ** np.linspace(-1, 1, 41)
 
 
@@ -41,10 +43,18 @@ class RowValidation(Validation):
             card = replace(card, validation=scores)
         return Predictor(card, {name: each for name, each in members.items() if card.members[name].weight})
 
+    @cached_property
+    def _telling(self) -> np.ndarray:
+        """By time, only the last span is answered from its past alone, as new rows will be."""
+        times, folds = self._dataset.times, self.folds
+        by_time = times is not None and self._dataset.groups is None
+        latest = np.flatnonzero(folds == folds.max()) if by_time and folds is not None else np.zeros(0, int)
+        return latest if len(latest) >= FEWEST_LATEST else np.arange(len(self._cases.rows))
+
     def _calibration(self, card: Card, blend: np.ndarray) -> Calibration:
         actual = self._cases.truth.actual
         if not card.schema.classes:
-            return Calibration(bands=fit_bands(actual, blend))
+            return Calibration(bands=fit_bands(actual[self._telling], blend[self._telling]))
         plain = Calibration(sharpness=_sharpness(actual, blend) if self.out_of_fold else 1.0)
         if len(card.schema.classes) > 2:
             return plain

@@ -6,17 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from tensorrail.data.storage.dataset import Dataset
 from tensorrail.evaluation.decisions import Decision
 from tensorrail.evaluation.metrics import METRICS
 from tensorrail.evaluation.thresholds import choose_decision
 from tensorrail.models.blending import blend_weights
 from tensorrail.models.card import Calibration, Card
-from tensorrail.models.member import Judge
+from tensorrail.models.member import FitRequest, Judge
 from tensorrail.models.predictor import Graphs, Predictor
 from tensorrail.models.scores import member_scores
 from tensorrail.settings.evaluate import Evaluate
-from tensorrail.tasks.encoding import TensorFunction, encoding_for
+from tensorrail.tasks.encoding import TensorFunction
 from tensorrail.tasks.scoring import HeldOut, held_out, leading_metric, metric_of_loss
 
 LEAST_WEIGHT = 0.1  # Less gains too little for the time that a member takes to refit and to answer.
@@ -25,9 +24,10 @@ LEAST_WEIGHT = 0.1  # Less gains too little for the time that a member takes to 
 class Validation:
     """`out_of_fold` has the members' answers where they trained by folds, as their graphs saw those rows."""
 
-    def __init__(self, card: Card, dataset: Dataset, rows: np.ndarray, settings: Evaluate) -> None:
-        self.encoding = encoding_for(card.schema, card.scaling, card.windowing)
-        self._card, self._dataset, self._rows, self._settings = card, dataset, rows, settings
+    def __init__(self, card: Card, request: FitRequest, settings: Evaluate) -> None:
+        self.encoding, self.folds = request.encoding, request.folds
+        self._card, self._dataset, self._settings = card, request.dataset, settings
+        self._rows = request.train if request.validation is None else request.validation
         self.out_of_fold: dict[str, np.ndarray] = {}
         self._answered: dict[str, np.ndarray] = {}
 
@@ -72,6 +72,11 @@ class Validation:
     def _cases(self) -> HeldOut:
         return held_out(self._card, self._dataset, self._rows)
 
+    @cached_property
+    def _telling(self) -> np.ndarray:
+        """The cases that decide the weights and the intervals."""
+        return np.arange(len(self._cases.rows))
+
     def _predictions(self, answer: TensorFunction) -> np.ndarray:
         return self.encoding.predict(answer, self._dataset, self._cases.rows)
 
@@ -84,4 +89,5 @@ class Validation:
         truth = self._cases.truth
         if len(self._card.schema.classes) == 2:
             truth = truth.deciding(self._decision(predicted))
-        return METRICS[self._settings.metric or metric_of_loss(self._card)].error(truth, predicted)
+        metric, some = METRICS[self._settings.metric or metric_of_loss(self._card)], self._telling
+        return metric.error(truth.take(some), predicted[some])

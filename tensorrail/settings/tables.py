@@ -7,7 +7,7 @@ from pydantic import Field
 from tensorrail.errors import UserError
 from tensorrail.settings.member import Member
 from tensorrail.settings.networks import Width
-from tensorrail.settings.section import Count, NonNegative, Rate
+from tensorrail.settings.section import Count, NonNegative, Positive, Rate
 
 if TYPE_CHECKING:
     from tensorrail.models.member import FitRequest, Fitted
@@ -71,4 +71,19 @@ class Tabular(TableMember):
         return fit_tabular(self, request)
 
 
-AnyTableMember = Trees | Forest | Tabular
+class Ridge(TableMember):
+    """A linear or logistic regression, fitted by scikit-learn."""
+
+    kind: Literal["ridge"]
+    stepwise: ClassVar[bool] = False
+    l2: Positive = Field(
+        5.0, description="The penalty on the squared weights; a hundredth of it for a number."
+    )
+
+    def fit(self, request: "FitRequest") -> "Fitted":
+        from tensorrail.models.tables.ridge import fit_ridge
+
+        return fit_ridge(self, request)
+
+
+AnyTableMember = Trees | Forest | Tabular | Ridge

@@ -44,6 +44,7 @@ FOLDS = {"folds": 3, "patience": 20}
 KINDS = {
     "numbers_tables": ("numbers", TABLES, {}, FOLDS),
     "numbers_trees": ("numbers", {"kind": "trees"}, {}),
+    "numbers_ridge": ("numbers", {"kind": "ridge"}, {}, FOLDS),
     "labels_forest": ("labels", {"kind": "forest", "trees": 12}, {}, FOLDS),
     "labels_tabular": ("labels", {"kind": "tabular", "units": [16]}, {}),
     "series_quantiles": ("series", FORECASTERS, SERIES | {"calendar": True, "padded": True}),

@@ -42,12 +42,16 @@ def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Datase
     features = list(dict.fromkeys([*features, *dates, *text]))
     given = list(dict.fromkeys([*features, *time]))
     step = feature_step(source.transform, frame[given], table.units) if source.transform else None
+    for name in (name for name in dates if frame[name].notna().any()):
+        require_times(name, frame[name].to_numpy(), frame.index.to_numpy())
     candidates = _transformed(step, frame) if step else frame[features]
     chosen = features if source.features and not step else [*dates, *text]
-    if not (inputs := _usable(candidates, chosen, dates, note)):
+    if not (inputs := _usable(candidates, chosen, note)):
         raise UserError(f"{path} has no column to predict {target!r} from; name some in source.features")
     dataset = as_read(table_dataset(inputs, frame[target], _task(source, frame[target]), target), table, step)
-    schema = dataset.schema.with_columns(type=dict.fromkeys(text, "text"))
+    schema = dataset.schema.with_columns(
+        type={name: "text" for name in text if name in dataset.labels.inputs}
+    )
     times = _times(frame[time[0]]) if time else None
     return identity.added_to(
         replace(dataset, schema=schema, lines=frame.index.to_numpy(), times=times), frame
@@ -89,17 +93,13 @@ def _transformed(step: FeatureStep, frame: pd.DataFrame) -> pd.DataFrame:
     return read_table(made, Reading(), text=text).frame
 
 
-def _usable(
-    frame: pd.DataFrame, chosen: list[str], dates: list[str], note: Callable[[str], None]
-) -> dict[str, pd.Series]:
+def _usable(frame: pd.DataFrame, chosen: list[str], note: Callable[[str], None]) -> dict[str, pd.Series]:
     inputs = {}
     for name, column in frame.items():
         if name not in chosen and (reason := why_useless(str(name), column)):
             note(f"Left out {name!r}: {reason}.")
-            continue
-        if name in dates and column.notna().any():
-            require_times(str(name), column.to_numpy(), column.index.to_numpy())
-        inputs[str(name)] = column
+        else:
+            inputs[str(name)] = column
     return inputs
 
 

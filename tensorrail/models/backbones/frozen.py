@@ -38,7 +38,7 @@ def frozen_outputs(model: Dinov2, settings: Backbone, request: FitRequest) -> Fr
     known = _COMPUTED.setdefault(request.encoding, {})
     if settings not in known:
         rows = np.sort(request.train)
-        if request.settings.refit:
+        if request.settings.refit or request.settings.folds:
             rows = np.arange(len(request.dataset.targets))
         elif settings.fine_tune and request.validation is not None:
             rows = np.union1d(rows, request.validation)

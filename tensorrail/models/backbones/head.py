@@ -1,19 +1,16 @@
 """The linear classifier on a backbone's features: a logistic regression whose penalty is cross-validated."""
 
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
-from threadpoolctl import threadpool_limits
 
 from tensorrail.errors import UserError
+from tensorrail.models.logistic import logit_weights, on_one_thread
 
 INVERSE_PENALTIES = 10 ** np.arange(-3, 1.1, 0.5)
 FOLDS, ENOUGH_HELD_OUT = 5, 1000
-ABSENT = -30.0  # The logit of a class that has no training image.
 
 
 def fit_head(
@@ -24,15 +21,10 @@ def fit_head(
         raise UserError("the training images are all of one class; add images of another")
     center, scale = features.mean(axis=(0, 1)), features.std(axis=(0, 1)).mean() or 1
     features = (features - center) / scale
-    # With more threads, the order of a sum would depend on the cores.
-    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with on_one_thread():
         model = _fit(LogisticRegression(), _best_inverse_penalty(features, codes, seed), features, codes)
-        kernel, bias = np.zeros((features.shape[-1], classes)), np.full(classes, ABSENT)
-        bias[model.classes_] = 0
-        fitted = model.classes_[-len(model.coef_) :]  # Of two classes, the second alone has weights.
-        kernel[:, fitted] = model.coef_.T / scale
-        bias[fitted] = model.intercept_ - center @ kernel[:, fitted]
-    return kernel.astype(np.float32), bias.astype(np.float32)
+    kernel, bias = logit_weights(model, classes)
+    return (kernel / scale).astype(np.float32), (bias - center @ kernel / scale).astype(np.float32)
 
 
 def _fit(

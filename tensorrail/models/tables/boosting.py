@@ -19,7 +19,7 @@ from tensorrail.models.tables.walking import Tree, Woods
 from tensorrail.models.training.losses import TWEEDIE_POWER
 from tensorrail.settings.tables import Trees
 
-INTERVAL, PATIENCE, TRIAL = 10, 3, 100  # Rounds between points; points without a gain; a round.
+INTERVAL, PATIENCE = 10, 5  # The rounds between points, and the points without a gain.
 LONGER = 1.1  # A fit on more rows bears more rounds.
 OBJECTIVES = {
     "squared": "reg:squarederror",
@@ -99,7 +99,7 @@ def _boost(
         run.trees += trees_of(booster) if table.count == 1 else []
         return run.outputs[1] - target.start
 
-    plan = Plan([*range(INTERVAL, rounds, INTERVAL), rounds], TRIAL, PATIENCE, "rounds")
+    plan = Plan([*range(INTERVAL, rounds, INTERVAL), rounds], "rounds", PATIENCE)
     return grow(runs, extend, lambda outputs: target.answer(outputs).numpy(), table.folds, plan, request)
 
 

@@ -1,6 +1,8 @@
 """A table's columns as the numbers and codes that trees and the tabular network learn from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +18,7 @@ from tensorrail.tasks.tables.dates import date_parts
 from tensorrail.tasks.tables.encoding import RowEncoding, recoding, values_and_texts
 
 FEW_CATEGORIES = 12  # A column with more also gets its means of the target.
-STACKING_FOLDS = 5
+TURNS, TEXT_FOLDS = 100, 5
 SAMPLE = 100_000  # The rows that quantiles are taken from.
 
 
@@ -38,33 +40,30 @@ class Flags:
 
 
 class Featurizer:
-    """Fitted on the request's training rows, whose features are `training`."""
-
-    def __init__(self, request: FitRequest, target: Target) -> None:
-        dataset, rows, encoding = request.dataset, request.train, request.encoding
-        assert isinstance(encoding, RowEncoding)
-        self.encoding, self._coded = encoding, encoding.positions("category")
-        raw = encoding.raw(dataset.values[rows], dataset.labels)
-        values = tf.nest.flatten(raw)[0]
+    def __init__(self, encoding: RowEncoding, raw: Raw) -> None:
+        """`raw` are the training rows, as arrays."""
+        self.encoding, self._coded, values = encoding, encoding.positions("category"), tf.nest.flatten(raw)[0]
         kept = [common_codes(np.bincount(values[:, at].astype(int) + 1)[1:]) for at in self._coded]
         self._ranks = [
-            recoding(dataset.schema.inputs[at], each) for at, each in zip(self._coded, kept, strict=True)
+            recoding(encoding.schema.inputs[at], each) for at, each in zip(self._coded, kept, strict=True)
         ]
         self.counts = np.array([len(each) for each in kept], np.int32)
-        plain = _joined([self._plain(batch) for batch in encoding.batches(raw)])
-        many = np.flatnonzero(self.counts > FEW_CATEGORIES).tolist()
-        texts = raw[1].T if isinstance(raw, tuple) else []
         self._of_codes: dict[int, Stacked] = {}
         self._of_texts: list[Stacked] = []
-        if many or len(texts):
-            folds = fold_numbers(dataset, rows, STACKING_FOLDS) if request.folds is None else request.folds
-            means = target.means(dataset.targets[rows])
+
+    def fit(self, raw: Raw, means: np.ndarray, divide: Callable[[int], np.ndarray]) -> Features:
+        """Returns the training rows' features. `divide(count)` gives each a fold."""
+        plain = _joined([self._plain(batch) for batch in self.encoding.batches(raw)])
+        if many := np.flatnonzero(self.counts > FEW_CATEGORIES).tolist():
+            turns = divide(TURNS)
             self._of_codes = {
-                at: stack_category(plain.codes[:, at], self.counts[at], means, folds) for at in many
+                at: stack_category(plain.codes[:, at], self.counts[at], means, turns) for at in many
             }
-            self._of_texts = [stack_text(column, means, folds) for column in texts]
+        if isinstance(raw, tuple):
+            folds = divide(TEXT_FOLDS)
+            self._of_texts = [stack_text(column, means, folds) for column in raw[1].T]
         stacked = [each.training for each in (*self._of_codes.values(), *self._of_texts)]
-        self.training = Features(np.hstack([plain.numbers, *stacked]), plain.codes)
+        return Features(np.hstack([plain.numbers, *stacked]), plain.codes)
 
     def __call__(self, raw: Raw) -> Features:
         numbers, codes = self._plain(raw)
@@ -126,8 +125,11 @@ def table_of(request: FitRequest) -> Table:
 
 def _table(request: FitRequest) -> Table:
     dataset, rows, target = request.dataset, request.train, Target.of(request)
-    featurizer = Featurizer(request, target)
-    features, folds = featurizer.training, np.full(len(rows), -1) if request.folds is None else request.folds
+    assert isinstance(request.encoding, RowEncoding)
+    raw = request.encoding.raw(dataset.values[rows], dataset.labels)
+    featurizer = Featurizer(request.encoding, raw)
+    features = featurizer.fit(raw, target.means(dataset.targets[rows]), partial(fold_numbers, dataset, rows))
+    folds = np.full(len(rows), -1) if request.folds is None else request.folds
     known = ~np.isnan(features.numbers)
     every = len(rows) // SAMPLE + 1
     sample = [
@@ -139,7 +141,6 @@ def _table(request: FitRequest) -> Table:
         features = _joined([features, *map(featurizer, featurizer.encoding.batches(raw))])
         folds = np.append(folds, np.zeros(len(request.validation), int))
         rows = np.append(rows, request.validation)
-    del featurizer.training
     sample = [values if len(values) else np.zeros(1) for values in sample]
     return Table(featurizer, target, features, dataset.targets[rows], folds, sample, ~known.all(axis=0))
 

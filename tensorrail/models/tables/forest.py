@@ -49,7 +49,7 @@ def fit_forest(settings: Forest, request: FitRequest) -> Fitted:
 
     each = math.ceil(settings.trees / table.count)
     sizes = sorted({math.ceil(each * point / POINTS) for point in range(1, POINTS + 1)})
-    groves, plan = [Grove() for _ in range(table.count)], Plan(sizes, sizes[0], math.inf, "trees")
+    groves, plan = [Grove() for _ in range(table.count)], Plan(sizes, "trees")
     growth, curves = grow(groves, extend, lambda mean: finished(mean).numpy(), table.folds, plan, request)
     woods = Woods.of([tree for grove in growth.models for tree in grove.trees])
 

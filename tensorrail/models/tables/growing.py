@@ -13,7 +13,7 @@ from tensorrail.files import write_whole
 from tensorrail.models.backend import THREADS
 from tensorrail.models.card import Curves
 from tensorrail.models.folds import in_row_order
-from tensorrail.models.member import FitRequest
+from tensorrail.models.member import FitRequest, Judge
 from tensorrail.models.training.checkpoints import Pace
 
 SMALLEST_GAIN = 2e-4  # Of the error.
@@ -29,20 +29,20 @@ class Growth:
     best: float = np.inf
     kept_size: int = 0
     answers: np.ndarray | None = None
-    given_up: bool = False
-
-    def points_without_gain(self) -> int:
-        return sum(size > self.kept_size for size in self.sizes)
+    is_over: bool = False
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`sizes` are the points at which the models are judged. At `trial`, one that is plainly losing stops."""
+    """`sizes` are the points at which the models are judged.
+
+    With `patience` the best point is kept. Without it more trees never hurt, so the last one is, and
+    models that are plainly losing stop at the first.
+    """
 
     sizes: Sequence[int]
-    trial: int
-    patience: float
     unit: str
+    patience: int | None = None
 
 
 def grow(
@@ -61,26 +61,31 @@ def grow(
     run = _resumed(path, request.title, plan.unit) or Growth(models)
     with ThreadPoolExecutor(THREADS) as pool:
         for size in plan.sizes[len(run.sizes) :]:
-            if run.given_up or run.points_without_gain() >= plan.patience:
+            if run.is_over:
                 break
             outputs = list(pool.map(extend, run.models, range(len(models)), [size] * len(models)))
             run.sizes.append(size)
             if judge is None:
                 run.kept_size = size
             else:
-                answers = answer(in_row_order(outputs, folds[folds >= 0]))
-                run.errors.append(judge.error(answers))
-                if (error := judge.blended_error(answers)) < run.best * (
-                    1 - SMALLEST_GAIN
-                ) or plan.patience == np.inf:
-                    run.best, run.kept_size, run.answers = error, size, answers
-                run.given_up = size == plan.trial and judge.is_losing(answers)
+                _judge(run, answer(in_row_order(outputs, folds[folds >= 0])), judge, plan.patience)
             if path and pace.when_due(lambda: write_whole(path, pickle.dumps(run))) and request.title:
                 print(f"{request.title}: {size:,} {plan.unit}", flush=True)
     if judge is None:
         return run, Curves(kept_step=run.kept_size)
     measures = {"unit": plan.unit, "metric": judge.metric}
     return run, Curves(steps=run.sizes, validation_loss=run.errors, kept_step=run.kept_size, **measures)
+
+
+def _judge(run: Growth, answers: np.ndarray, judge: Judge, patience: int | None) -> None:
+    run.errors.append(judge.error(answers))
+    error = judge.blended_error(answers)
+    if patience is None or error < run.best * (1 - SMALLEST_GAIN):
+        run.best, run.kept_size, run.answers = error, run.sizes[-1], answers
+    if patience is None:
+        run.is_over = len(run.sizes) == 1 and judge.is_losing(answers)
+    else:
+        run.is_over = sum(size > run.kept_size for size in run.sizes) >= patience
 
 
 def _resumed(path: Path | None, title: str | None, unit: str) -> Growth | None:

@@ -1,6 +1,6 @@
 """Free text, and categories with many values, as a few numbers: what each says of the target on its own.
 
-A training row's numbers come from the other folds, as a member would otherwise trust them too much.
+A training row's numbers come from other rows, as a member would otherwise trust them too much.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from tensorrail.models.backend import tf
 from tensorrail.tasks.tables.ngrams import ngrams
 
 PRIOR_ROWS = 5  # A category's mean is drawn towards the mean of all, as if by this many rows.
-MOST_CLASSES = 8  # Those that a category is scored for: the commonest.
+MOST_MEANS = 8_000_000  # Rows × classes. Past that, only the commonest classes get means.
 MOST_NGRAMS, MOST_WEIGHTS = 200_000, 4_000_000
 RIDGE = 1.0
 
@@ -23,18 +23,22 @@ class Stacked:
     of_new: Callable[[tf.Tensor], tf.Tensor]
 
 
-def stack_category(codes: np.ndarray, count: int, means: np.ndarray, folds: np.ndarray) -> Stacked:
-    """Smoothed means of the target. `codes` [rows] run from −1 to `count` − 1."""
-    means = means[:, np.sort(np.argsort(-means.mean(axis=0), kind="stable")[:MOST_CLASSES])]
+def stack_category(codes: np.ndarray, count: int, means: np.ndarray, turns: np.ndarray) -> Stacked:
+    """Smoothed means of the target. `codes` [rows] run from −1 to `count` − 1.
 
-    def table(rows: np.ndarray | slice) -> np.ndarray:
-        places, excess = codes[rows] + 1, means[rows] - means[rows].mean(axis=0)
-        totals = np.stack([np.bincount(places, column, count + 1) for column in excess.T], axis=1)
-        return totals / (np.bincount(places, minlength=count + 1)[:, None] + PRIOR_ROWS)
-
-    whole = table(slice(None))
-    training = _cross_fitted(lambda held: table(~held)[codes[held] + 1], folds, means.shape)
-    return Stacked(training, lambda new: tf.gather(whole, new + 1))
+    As in CatBoost, a row's mean is of the rows of earlier `turns` alone. A mean of all other rows is lower
+    where the row's own target is higher, which trees find out.
+    """
+    most = max(min(MOST_WEIGHTS // (count + 1), MOST_MEANS // len(means)), 1)
+    means = means[:, np.sort(np.argsort(-means.mean(axis=0), kind="stable")[:most])]
+    excess, places = means - means.mean(axis=0, dtype=float), codes + 1
+    totals, rows = np.zeros((count + 1, means.shape[1])), np.full((count + 1, 1), PRIOR_ROWS)
+    training = np.empty(means.shape)
+    for turn in np.split(np.argsort(turns, kind="stable"), np.cumsum(np.bincount(turns))[:-1]):
+        training[turn] = totals[places[turn]] / rows[places[turn]]
+        np.add.at(totals, places[turn], excess[turn])
+        np.add.at(rows, places[turn], 1)
+    return Stacked(training, lambda new: tf.gather(totals / rows, new + 1))
 
 
 def stack_text(texts: np.ndarray, means: np.ndarray, folds: np.ndarray) -> Stacked:
@@ -58,14 +62,10 @@ def stack_text(texts: np.ndarray, means: np.ndarray, folds: np.ndarray) -> Stack
         terms = tf.cast(tf.gather(whole, places), tf.float64) * values[:, None]
         return tf.math.unsorted_segment_sum(terms, rows, tf.size(new))
 
-    return Stacked(_cross_fitted(lambda held: matrix[held] @ weights(~held), folds, means.shape), of_new)
-
-
-def _cross_fitted(of_fold: Callable[[np.ndarray], np.ndarray], folds: np.ndarray, shape: tuple) -> np.ndarray:
-    numbers = np.zeros(shape)
+    training = np.zeros(means.shape)
     for fold in np.unique(folds) if folds.any() else ():
-        numbers[folds == fold] = of_fold(folds == fold)
-    return numbers
+        training[folds == fold] = matrix[folds == fold] @ weights(folds != fold)
+    return Stacked(training, of_new)
 
 
 def _vocabulary(texts: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:

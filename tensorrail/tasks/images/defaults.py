@@ -3,9 +3,9 @@
 import math
 
 from tensorrail.data.storage.dataset import Dataset, Part
-from tensorrail.errors import UserError
 from tensorrail.models.pretrained.weights import DINOV2_SMALL, can_fetch
-from tensorrail.tasks.defaults import Block, Defaults, batch_size, train_section
+from tensorrail.tasks.defaults import Block, batch_size, train_section
+from tensorrail.tasks.tables.defaults import ClassificationDefaults
 
 SMALLEST_SIDE, SMALL_SIDE = 24, 64  # Of images that a backbone helps with, and that the network can afford.
 FEW_IMAGES, MANY_IMAGES = 600, 2000
@@ -13,13 +13,7 @@ FEW_IMAGES, MANY_IMAGES = 600, 2000
 FINE_TUNING = {"learning_rate": 5e-5, "schedule": "cosine", "batch_size": 16, "epochs": 4, "seed": 1}
 
 
-class ImageClassificationDefaults(Defaults):
-    def split(self, dataset: Dataset, horizon: int | None) -> Block:
-        if horizon:
-            raise UserError("--horizon is for a series; name its time column with --time")
-        share = 0.15 if len(dataset.targets) < 20_000 else 0.1
-        return {"validation": share} | ({} if (dataset.parts == Part.TEST).any() else {"test": share})
-
+class ImageClassificationDefaults(ClassificationDefaults):
     def settings(
         self, dataset: Dataset, horizon: int | None, pretrained: bool = True
     ) -> tuple[Block, dict[str, Block]]:

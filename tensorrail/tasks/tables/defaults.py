@@ -9,7 +9,8 @@ from tensorrail.tasks.defaults import Block, Defaults, batch_size, train_section
 ENTITIES_HELD_OUT = 10
 FOLDED_ROWS = 100_000  # Past this the validation rows are plenty on their own.
 FOREST_ROWS = 20_000  # Past this a forest's leaves are too few to add anything.
-MOST_CLASSES = 30  # Boosting grows a tree for each class in each round.
+SHALLOW_ROWS = 5000  # Few rows may support only simple effects.
+TREE_CLASSES = 30  # Boosting grows a tree for each class in each round.
 WAVES = 320  # For all the numbers together.
 
 
@@ -29,9 +30,16 @@ class RegressionDefaults(Defaults):
             int(np.isin(dataset.parts, [Part.TRAIN, Part.VALIDATION]).sum()),
             len(dataset.schema.classes),
         )
-        members = {"trees": _trees(rows)} if classes <= MOST_CLASSES else {}
+        members: Block = {}
+        if classes <= TREE_CLASSES:
+            members["trees"] = _trees(rows)
+        if classes <= TREE_CLASSES and rows <= SHALLOW_ROWS:
+            members["shallow"] = {"kind": "trees", "depth": 3, "shrinkage": 0.1}
         members["network"] = _network(dataset)
-        members |= {"forest": {"kind": "forest"}} if rows <= FOREST_ROWS and classes <= MOST_CLASSES else {}
+        if classes <= TREE_CLASSES and rows <= FOREST_ROWS:
+            members["forest"] = {"kind": "forest"}
+        if rows * max(classes / 10, 1) <= FOLDED_ROWS:
+            members["ridge"] = {"kind": "ridge"}
         model = {"kind": "blend", "members": members}
         return {"method": "standard"}, {"window": {}, "model": model, "train": _train(rows)}
 
@@ -49,7 +57,11 @@ def _trees(rows: int) -> Block:
 
 
 def _network(dataset: Dataset) -> Block:
-    numbers = sum(column.type == "number" for column in dataset.schema.inputs)
+    classes, labels = len(dataset.schema.classes), dataset.labels.inputs
+    numbers = sum({"number": 1, "time": 5}.get(column.type, 0) for column in dataset.schema.inputs)
+    numbers += (classes if classes > 2 else 1) * sum(
+        len(each) > 12 for each in labels.values()
+    )  # Stacked ones.
     return {"kind": "tabular"} | ({} if 8 * numbers <= WAVES else {"frequencies": WAVES // numbers})
 
 

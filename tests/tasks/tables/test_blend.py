@@ -11,14 +11,17 @@ import pandas as pd
 import pytest
 
 from tensorrail.data.sources.columns import table_dataset
+from tensorrail.errors import UserError
 from tensorrail.models.learning import learn
 from tensorrail.models.tables import growing
 from tensorrail.models.training import checkpoints
 from tensorrail.settings.dataset import Normalize, Split
+from tensorrail.settings.evaluate import Evaluate
 from tensorrail.settings.experiment import Experiment
 from tensorrail.tasks.cases import list_cases
 from tensorrail.tasks.defaults import Defaults
 from tensorrail.tasks.preparation import prepare
+from tensorrail.tasks.report import build_report
 
 
 def flowers(rows=500):
@@ -142,3 +145,41 @@ def test_the_refit_learns_a_category_that_came_last_and_the_scored_model_does_no
     )
     assert model.predict(pd.DataFrame({"shop": ["new", "old"]})).prediction.tolist() == pytest.approx([9, 1])
     assert model.answer_cases(data, np.array([199])) <= 2.001
+
+
+def test_means_of_the_target_give_the_folds_nothing_to_learn_from_coin_flips(trained):
+    random, chances = np.random.default_rng(0), [0.7] + [0.02] * 15
+    inputs = {
+        f"c{at}": pd.Series(random.choice(list("abcdefghijklmnop"), 3000, p=chances)) for at in range(10)
+    }
+    data = table_dataset(inputs, random.integers(2, size=3000), "classification", "y")
+    assert trained(data, {"kind": "trees"}, {"folds": 5})[0].card.validation["roc_auc"] < 0.54
+
+
+def test_a_category_with_many_values_tells_of_every_class(trained):
+    products = np.random.default_rng(0).integers(200, size=2400)
+    data = table_dataset({"product": pd.Series(products.astype(str))}, products % 40, "classification", "y")
+    model, dataset, windows = trained(data, {"kind": "ridge"}, {})
+    assert (
+        model.answer_cases(dataset, windows.test).argmax(axis=1) == dataset.targets[windows.test]
+    ).mean() > 0.95
+
+
+def test_a_trend_in_time_is_carried_on_and_its_intervals_hold(trained):
+    random, days = np.random.default_rng(0), np.arange(1500.0)
+    data = table_dataset({"day": days}, 100 + 0.03 * days + random.normal(size=1500), "regression", "y")
+    members = {kind: {"kind": kind} for kind in ("trees", "ridge")}
+    model, dataset, windows = trained(
+        replace(data, times=days), {"kind": "blend", "members": members}, {"folds": 5}
+    )
+    scores = build_report(model, dataset, windows, Evaluate()).metrics["test"]
+    assert scores["rmse"] < 1.2 and 0.7 < scores["coverage_80"] < 0.9
+
+
+def test_a_date_that_parts_the_classes_is_a_leak():
+    days = np.datetime64("2020-01-01") + np.random.default_rng(0).permutation(300)
+    data = table_dataset(
+        {"seen": days, "age": np.arange(300.0) % 7}, days < days.max() - 90, "classification", "y"
+    )
+    with pytest.raises(UserError, match="'seen' gives the target away: each class has dates of its own"):
+        prepare(data, Split(), Normalize())
