@@ -133,6 +133,7 @@ def test_an_interrupted_sweep_resumes_and_its_winner_is_reproduced_exactly(work)
     assert (validation["rmse"], validation["mae"]) == (float(rows[0]["rmse"]), float(rows[0]["mae"]))
 
 
+@pytest.mark.routine
 def test_a_cluster_survives_a_killed_worker_and_never_runs_old_code(work, tmp_path):
     rates = [0.01, 0.02, 0.03, 0.04, 0.05]
     gates = [work / f"control/gate-{rate}" for rate in rates]
@@ -194,6 +195,7 @@ def build(input_shape, outputs, units=1):
 """
 
 
+@pytest.mark.routine
 def test_the_users_model_is_swept_by_its_own_keys_and_ranked_by_the_chosen_metric(work):
     (work / "custom/mine.py").write_text(MODEL)
     (work / "custom/shapes.py").write_text("depth = 1\n")

@@ -125,6 +125,7 @@ def test_the_server_is_private_and_keeps_its_schedules(toy, tmp_path):
         assert choices["schedules"]
 
 
+@pytest.mark.routine
 def test_cancelling_leaves_no_process_behind(toy, make_toy):
     guest = make_toy()
     for workspace in (toy, guest):
