@@ -13,10 +13,10 @@ from tensorrail.orchestration.flows.building import ExperimentName, build_unatte
 def build_flow(
     experiments: Sequence[ExperimentName] = (), jobs: PositiveInt | None = None, force: bool = False
 ) -> State:
-    """Refresh data that came from a URL, build what changed, and record it as a DVC experiment.
+    """One round, as `tensorrail update`: refresh, build, pass the gate, predict, score, report and record.
 
     Args:
-        experiments: The experiments to build. Leave it empty for all of them.
+        experiments: The experiments to update. Leave it empty for all of them.
         jobs: How many stages run at once. By default, one for each core.
         force: Take new data even if it looks broken beside the old, as with far fewer rows.
     """

@@ -16,7 +16,26 @@ from tensorrail.settings.dataset import FileSource, Source
 KEPT_SHARE = 0.75  # Of the old rows.
 SCALE_JUMP = 5
 FEWEST_VALUES = 3  # To judge a scale by.
+LONE_JUMP = 20  # How far outside all the old sizes fewer added values must lie, such as a week's one.
 EARLIEST_DATE = 1e7  # A table's times are seconds since 1970 from here on, and step numbers below.
+
+
+def check_new_data(source: Source, old: Path, new: Path, force: bool, arrived: Path | None = None) -> None:
+    """Refuse `new` if it can't be read or, without `force`, looks broken. `arrived` is its appended part."""
+    try:
+        dataset = load_source(source.model_copy(update={"path": str(new)}), note=lambda _: None)
+    except UserError as error:
+        raise unreadable(source.path, new, error) from error
+    if not force:
+        check_against_old(source, old, dataset, arrived or new)
+
+
+def unreadable(name: str, copy: Path, error: UserError) -> UserError:
+    return UserError(f"the new data for {name} can't be read: {str(error).replace(str(copy), copy.name)}")
+
+
+def check_line_end(name: str, old: Path, new: Path) -> None:
+    _refuse(name, list(_cut_off(old, new)))
 
 
 def check_against_old(source: Source, home: Path, new: Dataset, new_path: Path) -> None:
@@ -25,18 +44,20 @@ def check_against_old(source: Source, home: Path, new: Dataset, new_path: Path) 
         old = load_source(source.model_copy(update={"path": str(home)}), note=lambda _: None)
     except UserError:
         return
-    signs = list(warning_signs(old, new))
-    if (
-        isinstance(source, FileSource)
-        and _ends_open(new_path)
-        and is_plain_text(home)
-        and not _ends_open(home)
-    ):
-        signs.append("its last line may be cut off, as it lacks the line end that the old file has")
+    cut_off = _cut_off(home, new_path) if isinstance(source, FileSource) else ()
+    _refuse(source.path, [*warning_signs(old, new), *cut_off])
+
+
+def _refuse(name: str, signs: list[str]) -> None:
     if signs:
         raise UserError(
-            f"the new data did not replace {source.path}: {'; '.join(signs)}. If it is right, use --force"
+            f"the new data did not replace {name}: {'; '.join(signs)}. If it is right, use --force"
         )
+
+
+def _cut_off(old: Path, new: Path) -> Iterator[str]:
+    if old.is_file() and _ends_open(new) and is_plain_text(old) and not _ends_open(old):
+        yield "its last line may be cut off, as it lacks the line end that the old file has"
 
 
 def warning_signs(old: Dataset, new: Dataset) -> Iterator[str]:
@@ -152,11 +173,13 @@ def _jump(before: np.ndarray, after: np.ndarray, beyond_range: bool = False) -> 
     A few rows may well be a peak. With `beyond_range`, they count only outside the sizes seen before.
     """
     before, after = (np.abs(values[np.isfinite(values) & (values != 0)]) for values in (before, after))
-    if min(len(before), len(after)) < FEWEST_VALUES:
+    few = len(after) < FEWEST_VALUES
+    if len(before) < FEWEST_VALUES or not len(after) or (few and not beyond_range):
         return ""
     was, now = np.median(before), np.median(after)
-    low, high = np.quantile(before, [0.001, 0.999])
-    if 1 / SCALE_JUMP < now / was < SCALE_JUMP or (beyond_range and low / 2 <= now <= high * 2):
+    low, high = np.quantile(before, [0, 1] if few else [0.001, 0.999])
+    margin = LONE_JUMP if few else 2
+    if 1 / SCALE_JUMP < now / was < SCALE_JUMP or (beyond_range and low / margin <= now <= high * margin):
         return ""
     return f"from about {was:.4g} to {now:.4g}"
 

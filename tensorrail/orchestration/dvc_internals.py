@@ -30,6 +30,7 @@ from dvc.stage import run as running
 from dvc.stage.exceptions import StageCmdFailedError
 from dvc.stage.serialize import to_single_stage_lockfile
 from dvc.utils.serialize import LOADERS, dumps_yaml, parse_yaml
+from dvc_data.hashfile.checkout import CheckoutError, checkout
 from dvc_data.hashfile.hash import file_md5
 from dvc_data.hashfile.hash_info import HashInfo
 from dvc_data.hashfile.tree import Tree
@@ -188,12 +189,22 @@ class Pipeline:
     def add_whole(self, path: Path) -> None:
         """As `dvc add`, but `path` is only read, and a kill can't leave its `.dvc` file cut off."""
         pointer = path.with_name(f"{path.name}.dvc")
-        stage = self._repo.stage.create(
-            single_stage=True, validate=False, fname=str(pointer), wdir=str(path.parent), outs=[path.name]
-        )
+        if pointer.exists():  # It may have settings of the user's, such as `push: false`.
+            stage = self._repo.stage.load_one(str(pointer))
+        else:
+            stage = self._repo.stage.create(
+                single_stage=True, validate=False, fname=str(pointer), wdir=str(path.parent), outs=[path.name]
+            )
         stage.save_outs()
         stage.outs[0].commit(relink=False)
         write_whole(pointer, dumps_yaml(stage.dumpd()))
+
+    def copy_recorded(self, path: Path, destination: Path) -> None:
+        """Put what was last recorded of `path` at `destination`, if the cache holds it."""
+        for out in self._outputs(path):
+            if out.hash_info and out.use_cache and not out.changed_cache():
+                with suppress(CheckoutError):
+                    checkout(str(destination), out.fs, out.get_obj(), out.cache, force=True)
 
     def _outputs(self, path: Path) -> list[Output]:
         return [out for out in self._repo.index.outs if Path(out.fs_path) == path]

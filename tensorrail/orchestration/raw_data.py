@@ -1,15 +1,17 @@
 """Put raw data under DVC, so that no version of it is lost and none is left for git to take."""
 
 import filecmp
+import os
 import shutil
 from pathlib import Path
 
 from tensorrail.errors import UserError
 from tensorrail.files import write_whole
-from tensorrail.orchestration.dvc_internals import Pipeline
+from tensorrail.orchestration.dvc_internals import Pipeline, locked_pipeline
 from tensorrail.workspace import paths
 
 STAGING = paths.SCRATCH / "raw"
+UNDER_WAY = STAGING / "home"  # Names the path that is being replaced.
 NOT_COPIED = shutil.ignore_patterns(".*", "*.dvc")
 
 
@@ -25,25 +27,61 @@ def same_content(path: Path, copy: Path) -> bool:
     return names == _copied_names(copy) and all(same_content(path / name, copy / name) for name in names)
 
 
+def copy_data(path: Path, copy: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(path, copy, copy_function=shutil.copyfile, ignore=NOT_COPIED)
+    else:
+        shutil.copyfile(path, copy)
+
+
 def store(pipeline: Pipeline, path: Path, home: Path) -> None:
-    """Make `home` a copy of `path`, recorded by DVC. On an error, it stays as it was."""
+    """Make `home` a copy of `path`, recorded by DVC. On an error, it stays as it was.
+
+    After a kill, the next call or `finish_interrupted` completes the change.
+    """
+    _finish(pipeline)
     home.parent.mkdir(parents=True, exist_ok=True)
     pipeline.ignore(home)  # First, so that even a kill leaves nothing for `git add --all`.
     if path.resolve() == home or same_content(path, home):
-        pipeline.add(home)
+        _record(pipeline, home)
         return
     _require_saved(pipeline, home)
     staging = pipeline.root / STAGING
-    shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
     try:
-        if path.is_dir():
-            shutil.copytree(path, staging / "new", copy_function=shutil.copyfile, ignore=NOT_COPIED)
-        else:
-            shutil.copyfile(path, staging / "new")
+        copy_data(path, staging / "new")
+        write_whole(pipeline.root / UNDER_WAY, os.fsencode(os.path.relpath(home, pipeline.root)))
         _swap_in(pipeline, staging / "new", home, staging / "old")
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
+        _clear(pipeline.root)
+
+
+def finish_interrupted(root: Path) -> None:
+    """It takes DVC's lock if there is anything to do."""
+    if (root / UNDER_WAY).exists():
+        with locked_pipeline(root) as pipeline:
+            _finish(pipeline)
+
+
+def _finish(pipeline: Pipeline) -> None:
+    if (note := pipeline.root / UNDER_WAY).exists():
+        home, new = pipeline.root / os.fsdecode(note.read_bytes()), pipeline.root / STAGING / "new"
+        if new.exists() and not home.exists() and home.parent.is_dir():
+            new.rename(home)
+        if home.exists() and not new.exists():
+            _record(pipeline, home)
+    _clear(pipeline.root)
+
+
+def _clear(root: Path) -> None:
+    (root / UNDER_WAY).unlink(missing_ok=True)
+    shutil.rmtree(root / STAGING, ignore_errors=True)
+
+
+def _record(pipeline: Pipeline, home: Path) -> None:
+    """Only `dvc add` knows what to do with a new path inside a folder that it tracks."""
+    (pipeline.add_whole if pointer(home).exists() else pipeline.add)(home)
 
 
 def require_current(pipeline: Pipeline, path: Path) -> None:
@@ -74,7 +112,7 @@ def _swap_in(pipeline: Pipeline, new: Path, home: Path, old: Path) -> None:
         home.rename(old)
     try:
         new.rename(home)
-        pipeline.add(home)
+        _record(pipeline, home)
     except BaseException:
         if home.is_dir():
             shutil.rmtree(home)

@@ -11,21 +11,23 @@ from pathlib import Path
 
 from tensorrail.errors import UserError
 from tensorrail.orchestration.dvc_internals import experiment_ref, open_pipeline
+from tensorrail.workspace import paths
 from tensorrail.workspace.git import STAND_IN, git
 from tensorrail.workspace.root import root
 
 PREFIX = "scheduled-"
+RESULTS = ("dvc.lock", "*.dvc", str(paths.PRODUCTION))
 
 
 def record_experiment(failed: bool = False) -> str | None:
-    """Returns the new experiment's name, or None if dvc.lock is as in the last one, or in HEAD."""
+    """Returns the new experiment's name, or None if nothing in `RESULTS` differs from the last, or HEAD."""
     here = root()
     head = git(here, "rev-list", "--max-count=1", "--ignore-missing", "HEAD")
     if not head:
         raise UserError("an experiment is recorded on top of a commit, and there is none; run `git commit`")
     refs = git(here, "for-each-ref", "--format=%(refname)", experiment_ref(head, f"{PREFIX}*")).splitlines()
     tree = _working_tree(here)
-    if not git(here, "diff-tree", "-r", "--name-only", max(refs, default=head), tree, "--", "dvc.lock"):
+    if not git(here, "diff-tree", "-r", "--name-only", max(refs, default=head), tree, "--", *RESULTS):
         return None
     name = f"{PREFIX}{datetime.now(UTC):%Y%m%d-%H%M%S}{'-failed' if failed else ''}"
     message = f"Record {name}"
@@ -60,7 +62,7 @@ def _working_tree(here: Path) -> str:
 
 def _pipeline_paths(here: Path) -> list[str]:
     """The code, and what the stages read and write. Other untracked files may be private, and stay out."""
-    found = {here / "dvc.lock", here / "pipelines", here / "stages"}
+    found = {here / "dvc.lock", here / "pipelines", here / "stages", here / paths.PRODUCTION}
     with open_pipeline(here) as pipeline:
         for files in map(pipeline.files, pipeline.names()):
             found.update([files.definition, *files.inputs, *files.outputs])

@@ -1,69 +1,170 @@
-"""Bring a data file up to date with the URL that it came from."""
+"""Bring a data file up to date with its origin, or take in what another job wrote over it."""
 
-import tempfile
-from collections.abc import Sequence
-from contextlib import suppress
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-from tensorrail.data.sources.download import download
 from tensorrail.errors import UserError
-from tensorrail.orchestration.dvc_internals import locked_pipeline
-from tensorrail.orchestration.raw_data import same_content, store
-from tensorrail.settings.dataset import SeriesSource, TableSource
-from tensorrail.settings.experiment import parse_experiment
-from tensorrail.settings.params import parse_dataset, read_params
+from tensorrail.orchestration import raw_data
+from tensorrail.orchestration.dvc_internals import Pipeline, locked_pipeline
+from tensorrail.orchestration.origins import fetch_patiently, local_path
+from tensorrail.orchestration.raw_data import pointer, same_content
+from tensorrail.settings.dataset import FileSource, GeneratorSource, SeriesSource, Source, TableSource
+from tensorrail.settings.origin import Origin
+from tensorrail.settings.params import dataset_of, parse_dataset, read_params
 from tensorrail.settings.urls import refuse_secrets
 from tensorrail.workspace import paths
+from tensorrail.workspace.git import git
 from tensorrail.workspace.root import root
 
-FileSource = TableSource | SeriesSource
+FETCHED = paths.SCRATCH / "fetched"
+NEW = "new data"
 
 
-def url_sources(experiments: Sequence[str]) -> dict[str, FileSource]:
-    """By dataset, the sources with a URL that `experiments` use, or all of them if none is named."""
-    params = read_params(root() / paths.PARAMS)
+@dataclass(frozen=True)
+class Feed:
+    """A file or folder that a dataset reads. With no origin, it changes only where it lies."""
+
+    dataset: str
+    source: Source
+    path: str
+    origin: Origin | None
+    to_predict: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.dataset + ".predict" * self.to_predict
+
+
+def feeds_of(experiments: Sequence[str]) -> list[Feed]:
+    """Those that `experiments` use, or all of them if none is named."""
+    params, feeds = read_params(root() / paths.PARAMS), []
     refuse_secrets(params)
-    datasets = [] if experiments else list(params["datasets"])
-    sources = {}
-    # A bad block is left for its own stage to report, so that it stops nothing else.
-    for name in experiments:
-        with suppress(UserError):
-            datasets.append(parse_experiment(params, name).dataset)
-    for name in datasets:
-        with suppress(UserError):
-            source = parse_dataset(params, name).source
-            if isinstance(source, FileSource) and source.url:
-                sources[name] = source
-    return sources
+    for name in dict.fromkeys(dataset_of(params, each) for each in experiments) or params["datasets"]:
+        settings = parse_dataset(params, name)
+        source = settings.source
+        if settings.origin or (
+            not isinstance(source, GeneratorSource) and pointer(root() / source.path).exists()
+        ):
+            feeds.append(Feed(name, source, source.path, settings.origin))
+        if isinstance(source, TableSource) and source.predict:
+            feeds.append(Feed(name, source, source.predict, settings.refresh_predict, to_predict=True))
+    return feeds
 
 
-def refresh(source: FileSource, force: bool = False) -> bool:
-    """Say whether the content changed. On any failure the file is left as it was.
+def refresh(feed: Feed, force: bool = False) -> str | None:
+    """Say what changed, if anything did. On any failure the file is left as it was. Run one at a time.
 
     `force` takes data that looks broken beside the old, as long as it can be read.
     """
-    assert source.url
-    home = root() / source.path
-    (scratch := root() / paths.SCRATCH).mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
-        download(source.url, fetched := Path(folder, home.name))
-        if same_content(fetched, home):
-            return False
+    home, origin = root() / feed.path, feed.origin
+    raw_data.finish_interrupted(root())
+    if origin and origin.path and local_path(origin).resolve() == home.resolve():
+        origin = None
+    if origin and origin.path and same_content(local_path(origin), home):
+        return None
+    with _scratch() as folder:
+        if not origin:
+            with locked_pipeline(root()) as pipeline:
+                return _take_in_place(pipeline, feed, folder / home.name, force)
+        if not _fetch_rows(feed, origin, fetched := folder / home.name) or same_content(fetched, home):
+            return None
         with locked_pipeline(root()) as pipeline:
-            _check(source, home, fetched, force)
-            store(pipeline, fetched, home)
+            if origin.append and (home.exists() or pointer(home).exists()):
+                return _append(pipeline, feed, fetched, force)
+            if not _is_news(feed, home, fetched, force):
+                return None
+            raw_data.store(pipeline, fetched, home)
+            return NEW
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    """Always the same folder, so that killed rounds don't pile up copies."""
+    shutil.rmtree(folder := root() / FETCHED, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _fetch_rows(feed: Feed, origin: Origin, fetched: Path) -> bool:
+    """A week may bring no rows to add or to predict. A whole dataset without any is broken."""
+    has_rows = fetch_patiently(origin, fetched)
+    if isinstance(feed.source, FileSource) and fetched.is_dir():
+        raise UserError(f"{origin} is a folder, and {feed.path} a file; name the file")
+    if isinstance(feed.source, FileSource) and (origin.append or feed.to_predict):
+        from tensorrail.data.appending import is_header_alone
+
+        return has_rows and not is_header_alone(fetched, feed.source)
+    if not has_rows:
+        raise UserError(f"{origin} gave no rows")
     return True
 
 
-def _check(source: FileSource, home: Path, fetched: Path, force: bool) -> None:
-    # They import pandas, which most runs can do without.
-    from tensorrail.data.changes import check_against_old
-    from tensorrail.data.sources.load import load_source
+def _append(pipeline: Pipeline, feed: Feed, fetched: Path, force: bool) -> str | None:
+    from tensorrail.data.appending import append_rows
+    from tensorrail.data.changes import check_new_data
+
+    assert isinstance(feed.source, TableSource | SeriesSource)
+    home, joined = root() / feed.path, fetched.with_name(f"joined-{fetched.name}")
+    if not home.exists():
+        raise UserError(f"{feed.path} is missing, so there is nothing to append to; run `dvc pull`")
+    with _reading(feed, fetched):
+        appended = append_rows(feed.source, home, fetched, joined)
+    if not appended:
+        return None
+    check_new_data(feed.source, home, joined, force, arrived=fetched)
+    raw_data.store(pipeline, joined, home)
+    return f"{NEW}: {appended}"
+
+
+def _take_in_place(pipeline: Pipeline, feed: Feed, old: Path, force: bool) -> str | None:
+    home = root() / feed.path
+    if not pointer(home).exists():
+        if not git(
+            root(), "--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "--", feed.path
+        ):
+            return None  # Git or a stage keeps it, or it is not there.
+    elif not (home.exists() and pipeline.differs(home)):
+        return None
+    raw_data.require_current(pipeline, home)
+    pipeline.copy_recorded(home, old)
+    if not _is_news(feed, old, home, force):
+        shutil.copyfile(old, copy := old.with_name(f"copy-{old.name}"))  # `old` may be a link to the cache.
+        copy.replace(home)
+        return None
+    raw_data.store(pipeline, home, home)
+    return NEW
+
+
+def _is_news(feed: Feed, old: Path, new: Path, force: bool) -> bool:
+    """Whether `new` has other rows than `old`. If it does, it must pass the checks."""
+    # They import pandas, which most rounds can do without.
+    from tensorrail.data.appending import cells_of, same_rows
+    from tensorrail.data.changes import check_line_end, check_new_data
+
+    if isinstance(source := feed.source, FileSource):
+        if same_rows(old, new, source):
+            return False
+        if feed.to_predict:
+            with _reading(feed, new):
+                cells_of(new, source)
+            if not force:
+                check_line_end(feed.path, old, new)
+            return True
+    check_new_data(source, old, new, force)
+    return True
+
+
+@contextmanager
+def _reading(feed: Feed, copy: Path) -> Iterator[None]:
+    from tensorrail.data.changes import unreadable
 
     try:
-        dataset = load_source(source.model_copy(update={"path": str(fetched)}), note=lambda _: None)
+        yield
     except UserError as error:
-        cause = str(error).replace(str(fetched), fetched.name)
-        raise UserError(f"the new data for {source.path} can't be read: {cause}") from error
-    if not force:
-        check_against_old(source, home, dataset, fetched)
+        raise unreadable(feed.path, copy, error) from error

@@ -5,11 +5,13 @@ A kill at any point leaves the old model in use or the new: all else is in place
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 
 from filelock import FileLock
 
 from tensorrail.errors import UserError
-from tensorrail.orchestration.dvc_internals import locked_pipeline
+from tensorrail.files import write_whole
+from tensorrail.orchestration.dvc_internals import Pipeline, locked_pipeline
 from tensorrail.production import store
 from tensorrail.production.builds import Build
 from tensorrail.production.fetching import require_experiment
@@ -22,6 +24,9 @@ from tensorrail.production.seen import Seen
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
+# A file here says that a round has begun for that name, so that no later build of it predates the routine.
+BEGUN = paths.SCRATCH / "begun"
+
 
 def promote(
     name: str, experiment: str | None = None, force: bool = False, on_wait: Callable[[], None] = lambda: None
@@ -33,14 +38,26 @@ def promote(
     require_experiment(name)
     with locked_pipeline(root(), on_wait) as pipeline, _deciding(name), ExitStack() as stack:
         build = Build(experiment or name, None, stack)
-        ruling = judge(name, build, force)
-        if ruling.passed:
-            reference = reference_of(build).model_dump_json()
-            store.keep(pipeline, name, build.version, build.model, _seen_by(build), reference)
-        if not (ruling.passed and ruling.version == ruling.in_use):
-            _record_once(name, ruling, build.name)
-        store.prune(name, [entry.version for entry in read_history(name).kept])
-        return ruling
+        return _enact(pipeline, name, build, judge(name, build, force))
+
+
+def adopt(name: str) -> Ruling | None:
+    """Before a round builds: if it is the first, put in use the build that has been answering until now.
+
+    Later its data would be gone, and with it the knowledge of which rows it was fitted on.
+    """
+    begun, ruling = root() / BEGUN / name, None
+    try:
+        if not (begun.exists() or read_history(name).entries) and latest_version(name):
+            with locked_pipeline(root()) as pipeline, _deciding(name), ExitStack() as stack:
+                build = Build(name, None, stack)
+                forced = replace(judge(name, build, force=True), reason="it was there before the first round")
+                ruling = _enact(pipeline, name, build, forced)
+    except UserError:
+        write_whole(begun, "")
+        raise
+    write_whole(begun, "")
+    return ruling
 
 
 def rollback(name: str) -> Entry:
@@ -70,7 +87,18 @@ def forget(name: str) -> None:
     with _deciding(name):
         (root() / history_file(name)).unlink(missing_ok=True)
         clear_record(name)
+        (root() / BEGUN / name).unlink(missing_ok=True)
         store.clear(name)
+
+
+def _enact(pipeline: Pipeline, name: str, build: Build, ruling: Ruling) -> Ruling:
+    if ruling.passed:
+        reference = reference_of(build).model_dump_json()
+        store.keep(pipeline, name, build.version, build.model, _seen_by(build), reference)
+    if not (ruling.passed and ruling.version == ruling.in_use):
+        _record_once(name, ruling, build.name)
+    store.prune(name, [entry.version for entry in read_history(name).kept])
+    return ruling
 
 
 def _deciding(name: str) -> FileLock:

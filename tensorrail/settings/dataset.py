@@ -1,9 +1,11 @@
 """A block under `datasets`: where the data comes from, and how it is split and scaled."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from tensorrail.settings.origin import Origin
 from tensorrail.settings.reading import Reading
 from tensorrail.settings.section import Count, CustomPath, NonNegative, Section, Seed, Text
 
@@ -23,7 +25,7 @@ class GeneratorSource(Section):
 
 class FileSource(Reading):
     path: str = Field(description="A CSV, TSV, xlsx or Parquet file inside the workspace.")
-    url: str | None = Field(None, description="Where a scheduled run fetches a newer copy from.")
+    url: str | None = Field(None, description="Where each round downloads a newer copy from.")
     target: Text = Field(description="The column to predict.")
     transform: CustomPath | None = Field(
         None, description="A [feature step](custom.md#a-feature-step): a file with `transform(frame)`."
@@ -61,6 +63,16 @@ class TableSource(FileSource):
     predict: str | None = Field(
         None, description="A file in the workspace, whose rows each round of `tensorrail update` predicts."
     )
+
+    @field_validator("predict")
+    @classmethod
+    def _is_inside(cls, path: str | None) -> str | None:
+        if path is not None and (Path(path).is_absolute() or Path(path).parts[:1] in [(), ("..",), ("~",)]):
+            raise ValueError(
+                f"{path!r} is not a file in the workspace, so it would not be versioned; "
+                "use `tensorrail add NAME FILE --predict --follow`"
+            )
+        return path
 
 
 class SeriesSource(FileSource):
@@ -135,3 +147,26 @@ class DatasetSettings(Section):
     source: Source = Field(discriminator="kind")
     split: Split
     normalize: Normalize
+    # Beside `source`, which DVC copies into a stage's command: there an edit would rebuild, and a query of
+    # several lines would become several commands.
+    refresh: Origin | None = None
+    refresh_predict: Origin | None = None
+
+    @property
+    def origin(self) -> Origin | None:
+        """That of `source.path`."""
+        url = self.source.url if isinstance(self.source, FileSource) else None
+        return Origin(url=url) if url else self.refresh
+
+    @model_validator(mode="after")
+    def _can_be_refreshed(self) -> Self:
+        source, refresh = self.source, self.refresh
+        self._refuse_unless(getattr(source, "predict", None), "source.predict", "refresh_predict")
+        self._refuse_unless(not isinstance(source, GeneratorSource), "a file or folder of data", "refresh")
+        if refresh and isinstance(source, FileSource) and source.url:
+            raise ValueError("source.url and refresh both say where the data comes from; keep one")
+        if refresh and not isinstance(source, FileSource) and (refresh.append or not refresh.path):
+            raise ValueError("a folder of images is refreshed whole, from a `path`")
+        if self.refresh_predict and self.refresh_predict.append:
+            raise ValueError("refresh_predict takes each batch whole; leave out `append`")
+        return self

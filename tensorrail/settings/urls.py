@@ -5,12 +5,20 @@ DVC's interpolation and the shell both leave that spelling alone, as it has no `
 
 import os
 import re
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
 from tensorrail.errors import UserError
 
-VARIABLE = re.compile(r"\{([A-Za-z_][A-Za-z0-9_]*)\}")
+VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+VARIABLE = re.compile(rf"\{{({VARIABLE_NAME.pattern})\}}")
+DATABASE_URL = re.compile(  # Any with a login, and those of SQLAlchemy's own dialects.
+    r"\s*(?!https?:)([\w+]+://\S*@|(postgres|mysql|mariadb|mssql|oracle|sqlite)[\w+]*://)", re.IGNORECASE
+)
+CONNECTION_ADVICE = (
+    "should be the name of an environment variable, such as SALES_DB, that holds the database's URL"
+)
 URL = re.compile(r"https?://[!#-&(-~]+", re.IGNORECASE)  # Up to a space or a quote.
 WORD = re.compile(r"\S*[^\s'\".,:;)]")  # Of a message, without the punctuation after it.
 LOGIN = re.compile(
@@ -93,10 +101,25 @@ def filled_in(url: str) -> str:
 def refuse_secrets(params: dict[str, Any]) -> None:
     """DVC copies a dataset's block into dvc.lock, its run cache and its log."""
     for name, block in params["datasets"].items():
-        source = block.get("source") if isinstance(block, dict) else None
-        url, variables = without_secrets(str(source.get("url")) if isinstance(source, dict) else "", name)
-        if variables:
-            raise UserError(
-                f"datasets.{name}.source.url holds a secret, which a build would record; write '{url}' "
-                f"there, and set {' and '.join(variables)} in the environment"
-            )
+        for place, text in _texts(block, f"datasets.{name}"):
+            if place.endswith(".connection") and not VARIABLE_NAME.fullmatch(text):
+                raise UserError(f"{place} {CONNECTION_ADVICE}; a build would record what is there now")
+            if DATABASE_URL.match(text):
+                raise UserError(
+                    f"{place} holds a database's URL, which a build would record; put it in an environment "
+                    "variable, and write `refresh: {query: …, connection: VARIABLE}`"
+                )
+            url, variables = without_secrets(text if place.endswith(".url") or URL.match(text) else "", name)
+            if variables:
+                raise UserError(
+                    f"{place} holds a secret, which a build would record; write '{url}' "
+                    f"there, and set {' and '.join(variables)} in the environment"
+                )
+
+
+def _texts(setting: object, place: str) -> Iterator[tuple[str, str]]:
+    """Under any key, since a misspelled one is recorded too."""
+    if isinstance(setting, str):
+        yield place, setting
+    for key, value in setting.items() if isinstance(setting, dict) else ():
+        yield from _texts(value, f"{place}.{key}")

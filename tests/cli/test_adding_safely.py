@@ -70,7 +70,7 @@ def test_the_old_data_stays_until_new_data_is_sound_or_forced(workspace, data):
     data.write_text(short := "".join(ROWS.splitlines(keepends=True)[:61]))
     command, home = ("add", "new", data, "--replace"), workspace.root / "data/raw/new.csv"
     assert "far fewer rows, 60 against 120" in workspace.run("tensorrail", *command, check=False).stderr
-    interrupted(workspace, PIPELINE, "add", FULL_DISK, *command, "--force")
+    interrupted(workspace, PIPELINE, "add_whole", FULL_DISK, *command, "--force")
     assert (home.read_text(), workspace.run("git", "status", "--porcelain").stdout) == (ROWS, "")
     workspace.run("tensorrail", *command, "--force")
     assert home.read_text() == short
@@ -109,8 +109,8 @@ def test_a_token_is_written_nowhere_and_a_refresh_finds_it_in_the_environment(wo
     assert params(workspace)["datasets"]["new"]["source"]["url"] == f"{url}{{NEW_TOKEN}}"
     workspace.environment["NEW_TOKEN"] = "hunter2"
     built = workspace.run("dvc", "repro", "ingest@new")
-    script = "from tensorrail.orchestration.refresh import *; print(refresh(url_sources([])['new']))"
-    assert workspace.run("python", "-c", script).stdout == "False\n"
+    script = "from tensorrail.orchestration.refresh import *; print(refresh(*feeds_of([])))"
+    assert workspace.run("python", "-c", script).stdout == "None\n"
     assert "hunter2" not in added.stdout + added.stderr + built.stdout
     assert workspace.run("grep", "-r", "hunter2", ".", check=False).stdout == ""
     workspace.commit()

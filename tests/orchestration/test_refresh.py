@@ -1,17 +1,19 @@
 import pytest
 
 REFRESH = """
-from tensorrail.orchestration.refresh import refresh, url_sources
-print(refresh(url_sources([])["sales"]))
+from tensorrail.errors import DownloadError
+DownloadError.retry_delays_seconds = (0, 0)
+from tensorrail.orchestration.refresh import feeds_of, refresh
+print(refresh(*feeds_of([])))
 """
 
 
 def test_change_is_judged_by_content(toy, publisher):
     recorded = (toy / "data/raw/sales.csv.dvc").read_text()
-    assert toy.python(REFRESH) == "False"
+    assert toy.python(REFRESH) == "None"
     toy.run("dvc", "config", "core.autostage", "true")
     publisher.body = publisher.body.replace(b"0.25,1", b"0.25,2")
-    assert toy.python(REFRESH) == "True"
+    assert toy.python(REFRESH) == "new data"
     assert (toy / "data/raw/sales.csv").read_bytes() == publisher.body
     assert (toy / "data/raw/sales.csv.dvc").read_text() != recorded
     assert toy.run("git", "diff", "--cached") == ""

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tensorrail.cli.adding import tracking
+from tensorrail.cli.adding.feeding import edit_dataset
+from tensorrail.cli.adding.place import Place
 from tensorrail.cli.adding.source import choose_source
 from tensorrail.cli.inspection.options import reading_from
 from tensorrail.data.changes import check_against_old
@@ -13,7 +15,7 @@ from tensorrail.data.sources.load import load_source
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.settings.dataset import DatasetSettings, Source, Split
-from tensorrail.settings.editing import edit_params, params_text, rewrite_params, with_block
+from tensorrail.settings.editing import params_text, rewrite_params, with_block
 from tensorrail.settings.experiment import load_params, parse_experiment
 from tensorrail.settings.params import GROUPS, check_name, parse_block, parse_source, read_params
 from tensorrail.settings.section import suggest
@@ -32,20 +34,22 @@ def add(arguments: Namespace) -> None:
     if arguments.horizon is not None and arguments.horizon < 1:
         raise UserError(f"--horizon should be at least 1, found {arguments.horizon}")
     if arguments.force:
-        raise UserError("--force has no effect without --replace")
-    url, variables = tracking.url_to_keep(arguments.path, name)
-    with tracking.fetched(arguments.path) as path:
+        raise UserError("--force has no effect without --replace or --append")
+    place = Place.of(arguments)
+    url, refresh = _url_or_refresh(place)
+    with place.fetched() as path:
         dataset, blocks = _suggest(name, path, arguments)
         with tracking.workspace_held() as pipeline:
             _check_is_new(name)  # Another `add` may have ended meanwhile.
             home = tracking.home_for(path, name)
             blocks["datasets"]["source"] |= {"path": home.as_posix()} | ({"url": url} if url else {})
+            blocks["datasets"] |= {"refresh": refresh} if refresh else {}
             _with_blocks(params_text(), name, blocks)  # It may refuse, and then nothing has changed.
             tracking.track(pipeline, path, home)
             rewrite_params(lambda text: _with_blocks(text, name, blocks))
     task, target = dataset.schema.task.replace("_", " "), dataset.schema.target.name
     print(f"Added {name}: {task} of {target!r} from {len(dataset.targets):,} rows in {home}.")
-    _say_what_to_set(variables)
+    place.say_what_rounds_need()
     print("Its settings are in params.yaml. Run `dvc repro` to build it, then commit all with git.")
 
 
@@ -62,19 +66,25 @@ def replace(arguments: Namespace) -> None:
     if not arguments.pretrained:
         raise UserError("--replace keeps the settings; change the model in params.yaml")
     _check_keeps_settings(arguments, old, windows)
-    url, variables = tracking.url_to_keep(arguments.path, name)
+    place = Place.of(arguments)
+    url, refresh = _url_or_refresh(place)
+    if not place.kept and settings.refresh and settings.refresh.append:
+        refresh = settings.refresh.model_dump(exclude_defaults=True)
     changes = reading_from(arguments).model_dump(exclude_unset=True) | ({"url": url} if url else {})
     readers = [key for key, each in params.datasets.items() if Path(each.source.path) == Path(old.path)]
-    with tracking.fetched(arguments.path) as path, tracking.workspace_held() as pipeline:
+    with place.fetched() as path, tracking.workspace_held() as pipeline:
         dataset = load_source(parse_source(old.model_dump() | changes | {"path": str(path)}))
         if not arguments.force:
             check_against_old(old, root() / old.path, dataset, path)
         _check_has_cases(dataset, settings, windows)
         home = tracking.home_for(path, name, replacing=Path(old.path) if readers == [name] else None)
         tracking.track(pipeline, path, home)
-        # Without a new URL the old one goes, or a schedule would put its data back over the new file.
-        _edit_source(name, old, changes | {"path": home.as_posix(), "url": url})
-    _say_what_to_set(variables)
+        changes |= {"path": home.as_posix(), "url": url}
+        # Without a new origin the old one goes, or a round would put its data back over the new file.
+        edit_dataset(
+            name, {key: to for key, to in changes.items() if to != getattr(old, key, None)}, refresh=refresh
+        )
+    place.say_what_rounds_need()
     print(f"{name} now reads the new data in {home}. Run `dvc repro` to rebuild.")
 
 
@@ -133,24 +143,9 @@ def _with_blocks(text: str, name: str, blocks: dict[str, Any]) -> str:
     return text
 
 
-def _edit_source(name: str, old: Source, settings: dict[str, Any]) -> None:
-    """Write those `settings` that differ from `old`. None removes one."""
-    if changes := {key: value for key, value in settings.items() if value != getattr(old, key, None)}:
-        with edit_params() as document:
-            source = document["datasets"][name]["source"]
-            for key, value in changes.items():
-                if value is None:
-                    del source[key]
-                else:
-                    source[key] = value
-
-
-def _say_what_to_set(variables: Sequence[str]) -> None:
-    if variables:
-        print(
-            f"The URL's secret stays out of params.yaml. Set {' and '.join(variables)} in the environment "
-            "of `tensorrail ui`, so that its runs can refresh the data."
-        )
+def _url_or_refresh(place: Place) -> tuple[str | None, dict[str, Any] | None]:
+    """What to write as `source.url`, and as `refresh`."""
+    return (place.kept["url"], None) if place.kept and "url" in place.kept else (None, place.kept)
 
 
 def _without(source: dict, columns: list[str]) -> dict:

@@ -2,30 +2,15 @@
 
 import itertools
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
-from tensorrail.data.sources.download import download
-from tensorrail.errors import UserError
 from tensorrail.orchestration.dvc_internals import Pipeline, locked_pipeline
 from tensorrail.orchestration.raw_data import pointer, same_content, store
-from tensorrail.settings.urls import redacted, without_secrets
 from tensorrail.workspace.git import git
 from tensorrail.workspace.root import root
 
 RAW = Path("data/raw")
-
-
-def is_url(place: str) -> bool:
-    return place.startswith(("http://", "https://"))
-
-
-def url_to_keep(place: str, name: str) -> tuple[str | None, list[str]]:
-    """The URL for params.yaml, if `place` is one, and the variables that stand for its secrets."""
-    return without_secrets(place, name) if is_url(place) else (None, [])
 
 
 def workspace_held() -> AbstractContextManager[Pipeline]:
@@ -33,30 +18,13 @@ def workspace_held() -> AbstractContextManager[Pipeline]:
     return locked_pipeline(root(), on_wait=lambda: print("Waiting for another command to end", flush=True))
 
 
-@contextmanager
-def fetched(place: str) -> Iterator[Path]:
-    """A local path for a path or a URL."""
-    if not is_url(place):
-        path = Path(place).expanduser()
-        if not path.exists():
-            raise UserError(f"{redacted(place)} does not exist")
-        if root().is_relative_to(path.resolve()):
-            raise UserError(f"{place} holds the workspace itself; name the folder of the data")
-        yield path
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "download" + (_suffix(Path(unquote(urlsplit(place).path))) or ".csv"))
-        download(place, path)
-        yield path
-
-
 def home_for(path: Path, name: str, replacing: Path | None = None) -> Path:
     """Where the data will live, from the root. No file is written over but the one being replaced."""
     if path.resolve().is_relative_to(root() / RAW) and not re.search(r"[$\\]", str(path)):
         return path.resolve().relative_to(root())
-    if replacing and _suffix(root() / replacing) == _suffix(path) and pointer(root() / replacing).exists():
+    if replacing and suffix(root() / replacing) == suffix(path) and pointer(root() / replacing).exists():
         return replacing
-    homes = (RAW / f"{name}{f'-{count}' * (count > 1)}{_suffix(path)}" for count in itertools.count(1))
+    homes = (RAW / f"{name}{f'-{count}' * (count > 1)}{suffix(path)}" for count in itertools.count(1))
     return next(home for home in homes if _is_free(root() / home, path))
 
 
@@ -70,6 +38,6 @@ def _is_free(home: Path, path: Path) -> bool:
     return same_content(path, home) or not (home.exists() or pointer(home).exists())
 
 
-def _suffix(path: Path) -> str:
+def suffix(path: Path) -> str:
     found = re.search(r"(\.[a-z]+)?\.gz$|\.[a-z]+$", path.name.lower())
     return found[0] if found and not path.is_dir() else ""

@@ -7,25 +7,24 @@ from typing import Annotated, Any
 from uuid import UUID
 
 import httpx
-from prefect import get_run_logger
-from prefect.states import Cancelled, Failed, State
+from prefect.states import Cancelled, Completed, Failed, State
 from pydantic import GetPydanticSchema
 
+from tensorrail import process
 from tensorrail.errors import UserError
 from tensorrail.evaluation.results import LeadingScore, read_scores
-from tensorrail.orchestration.build import Build, chosen_experiments, last_stages, sole_run, start_build
+from tensorrail.orchestration.build import Build, chosen_experiments
 from tensorrail.orchestration.checking import check_settings
-from tensorrail.orchestration.events import BuildEvent
 from tensorrail.orchestration.flows.cancelling import (
     POLL_SECONDS,
     cancellation,
     current_run,
     stopping_with_the_run,
 )
-from tensorrail.orchestration.flows.refreshing import refresh_all
 from tensorrail.orchestration.flows.report import report
 from tensorrail.orchestration.flows.tasks import follow_stages
-from tensorrail.orchestration.record import record_experiment
+from tensorrail.orchestration.flows.updating import InFlow, headlines, publish_summaries
+from tensorrail.orchestration.rounds import run_round
 from tensorrail.workspace.root import root
 
 
@@ -42,27 +41,20 @@ ExperimentName = Annotated[str, GetPydanticSchema(get_pydantic_json_schema=_offe
 
 @stopping_with_the_run()
 def build_unattended(experiments: Sequence[str], jobs: int | None, force: bool) -> State:
-    """Inside a flow: refresh, build, record and report. Refused data fails the run, but stops nothing."""
-    logger = get_run_logger()
-
-    def log_waiting(event: BuildEvent) -> None:
-        if event.kind == "waiting":
-            logger.info(event.text)
-
+    """Inside a flow: one round of the routine, and its artifacts."""
+    process.claim()  # So that it predicts as `tensorrail update` does.
     try:
-        with sole_run(logger.info):
-            names = check_settings(root(), experiments)
-            previous = {name: _previous_score(name) for name in names}
-            notes, refused = refresh_all(experiments, force)
-            with start_build(last_stages(experiments), jobs, log_waiting) as build:
-                follow_stages(build)
-            if not build.endings:  # DVC refused the graph, so there is nothing to record or show.
-                build.check()
-            notes.append(_record(failed=bool(build.problem())))
-            state = report(build, names, previous, notes)
-            return Failed(message=" ".join([*notes, build.problem()]).strip()) if refused else state
+        previous = {name: _previous_score(name) for name in check_settings(root(), experiments)}
+        done = run_round(experiments, force, InFlow(jobs))
+        notes = headlines(done)
+        if done.build:
+            report(done.build, done.experiments, previous, notes)
+        publish_summaries(done)
     except (UserError, OSError) as error:
         return Failed(message=str(error))
+    if problems := done.problems():
+        return Failed(message=" ".join(dict.fromkeys([*problems, *notes])))
+    return Completed(message=" ".join(notes))
 
 
 def follow_build(build: Build, experiments: Sequence[str]) -> State:
@@ -83,12 +75,3 @@ def _previous_score(name: str) -> LeadingScore | None:
     with suppress(UserError):  # The build writes a damaged file anew.
         return read_scores(name)
     return None
-
-
-def _record(failed: bool) -> str:
-    try:
-        name = record_experiment(failed)
-    except UserError as error:
-        get_run_logger().warning("Not recorded: %s", error)
-        return f"Not recorded: {error}."
-    return f"Recorded as DVC experiment {name}." if name else "Nothing changed."
