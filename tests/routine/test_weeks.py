@@ -1,10 +1,10 @@
 """Weeks of rounds through `tensorrail update`, with what goes wrong in practice."""
 
 import io
+import itertools
 import json
 import random
 import subprocess
-import itertools
 from contextlib import suppress
 from pathlib import Path
 
