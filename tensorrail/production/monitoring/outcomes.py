@@ -26,7 +26,9 @@ class Outcomes:
     @property
     def metrics(self) -> list[str]:
         question = self.question
-        usual = ["accuracy", "log_loss"] if question.shares else ["mae", "rmse", "bias"]
+        usual = (
+            ["accuracy", "precision", "recall", "log_loss"] if question.shares else ["mae", "rmse", "bias"]
+        )
         return list(dict.fromkeys([question.metric, *usual, *["wape"] * bool(question.time)]))
 
     @cached_property

@@ -1,30 +1,70 @@
 """The state of a name for people: as one HTML page, and as Markdown."""
 
-import html
+import base64
+import hashlib
+import textwrap
+from datetime import UTC, datetime
 from pathlib import Path
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from tensorrail.data.reading.cells import counted
+from tensorrail.errors import listed
 from tensorrail.files import write_whole
-from tensorrail.production.history import read_history
-from tensorrail.production.monitoring.drift import drift
-from tensorrail.production.monitoring.live import live_score, why_unscored
+from tensorrail.production.monitoring import wording
+from tensorrail.production.monitoring.chart import as_json
+from tensorrail.production.monitoring.exhibits import Exhibits, exhibits
 from tensorrail.production.monitoring.record import latest_folder
+from tensorrail.production.monitoring.status import Status
+from tensorrail.workspace import installed
+
+TEMPLATES = Path(__file__).with_name("templates")
 
 
 def write_report(name: str, path: Path | None = None) -> Path:
-    path = path or latest_folder(name) / "report.html"
-    lines = "".join(f"<p>{html.escape(line)}" for line in _summary(name))
-    write_whole(path, f'<!doctype html><meta charset="utf-8"><title>{name}</title>{lines}')
+    status = Status.of(name)
+    page = render(status, exhibits(status))
+    write_whole(path := path or latest_folder(name) / "report.html", page)
     return path
 
 
+def render(status: Status, shown: Exhibits) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {
+        "words": wording,
+        "counted": counted,
+        "listed": listed,
+        "status": status,
+        "shown": shown,
+    }
+    script = (TEMPLATES / "chart.js").read_text("utf-8") if shown.chart else ""
+    return environment.get_template("report.html").render(
+        data=as_json(shown.chart),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        written=f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC",
+        release=installed.release(),
+    )
+
+
 def summary_markdown(name: str) -> str:
-    """Indented as code, since a line may quote the user's data."""
-    return "\n\n".join(f"    {' '.join(line.split())}" for line in _summary(name))
-
-
-def _summary(name: str) -> list[str]:
-    live = live_score(name)
-    gate = [
-        f"Model {each.version} was {each.action}: {each.reason}." for each in read_history(name).entries[-1:]
+    """The page's findings and the gate's last word. What may quote the user's data is indented as code."""
+    status = Status.of(name)
+    parts = [
+        (f"Model: {status.version}", "It is in use." if status.history.in_use else "None is promoted yet.")
     ]
-    return [*gate, live.summary if live else why_unscored(name), drift(name).summary]
+    parts += [(f"Gate: {each.action} {each.version}", each.reason) for each in status.history.entries[-1:]]
+    *scores, data = status.findings
+    parts += [(f"{each.topic}: {each.headline}", each.detail) for each in scores]
+    parts += [(f"{data.topic}: {data.headline}", status.drift.summary if status.drift.moved else data.detail)]
+    return "\n\n".join(f"**{heading}**\n\n{_as_code(text)}" for heading, text in parts)
+
+
+def _as_code(text: str) -> str:
+    return textwrap.indent(textwrap.fill(" ".join(text.split()), 110, break_on_hyphens=False), "    ")

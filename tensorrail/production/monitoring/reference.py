@@ -4,6 +4,7 @@
 """
 
 import json
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
@@ -51,16 +52,26 @@ def reference_for(name: str, version: str) -> Reference:
 
 
 def reference_of(build: Build) -> Reference:
-    card = json.loads((build.model / "model.json").read_bytes())
     with suppress(UserError, FileNotFoundError):
-        if build.is_scored and card["format"] == FORMAT:
-            return _reference(build, TypeAdapter(Card).validate_json(json.dumps(card)))
+        if build.is_scored:
+            return _reference(build, card_of(build.model))
     return Reference()
 
 
-def report_table(experiment: str, table: str, text: Any = ()) -> pd.DataFrame | None:
+def card_of(model: Path) -> Card:
+    """Without TensorFlow."""
+    if (found := json.loads(content := (model / "model.json").read_bytes())["format"]) != FORMAT:
+        raise UserError(f"the model has format {found}, of another release; rebuild it with `dvc repro`")
+    return TypeAdapter(Card).validate_json(content)
+
+
+def report_file(experiment: str, file: str) -> Path:
+    return root() / paths.REPORTS / experiment / file
+
+
+def report_table(experiment: str, table: str, text: Sequence[str] = ()) -> pd.DataFrame | None:
     """One of the latest build's tables. The columns in `text` stay text."""
-    file = root() / paths.REPORTS / experiment / "tables" / f"{table}.csv"
+    file = report_file(experiment, "forecast.csv" if table == "forecast" else f"tables/{table}.csv")
     if not file.exists():
         return None
     frame = pd.read_csv(file, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""])
@@ -71,7 +82,7 @@ def report_table(experiment: str, table: str, text: Any = ()) -> pd.DataFrame | 
 
 def _reference(build: Build, card: Card) -> Reference:
     dataset, schema = build.dataset, card.schema
-    metrics = json.loads((root() / paths.REPORTS / build.name / "metrics.json").read_bytes())
+    metrics = json.loads(report_file(build.name, "metrics.json").read_bytes())
     found: dict[str, Any] = {"metrics": metrics, "rows": int(np.isfinite(dataset.targets).sum())}
     with suppress(UserError):  # The file may have moved on since.
         found |= {"source": _from_root(build.source), "source_md5": content_md5(build.source)}

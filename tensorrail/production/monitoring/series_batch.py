@@ -1,7 +1,6 @@
 """A series' file, to be forecast from its end."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -9,17 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tensorrail.data.calendars.calendar import WEEK
 from tensorrail.data.storage.dataset import Dataset, Part
-from tensorrail.production.monitoring import shifts
 from tensorrail.production.monitoring.batch import Batch
 from tensorrail.production.monitoring.record import Issue
+from tensorrail.production.monitoring.series_drift import moved_series
 from tensorrail.production.monitoring.truth import moments
-from tensorrail.production.monitoring.wording import amount
 from tensorrail.tasks.series import naive
 from tensorrail.tasks.series.prediction import ForecastingPrediction
-
-LARGEST = 20  # So many series are tested one by one, besides the total.
 
 
 class SeriesBatch(Batch):
@@ -60,51 +55,13 @@ class SeriesBatch(Batch):
 
     def findings(self, answers: pd.DataFrame, earlier: list[Issue]) -> dict[str, Any]:
         calendar, times, groups = self.dataset.timeline()
-        until, seasons = float(times.max()), [*calendar.seasons, self.predictor.card.windowing.season]
+        until = float(times.max())
         before = max((each.until for each in earlier if each.until and each.until < until), default=None)
-        window = self.question.horizon if before is None else int(np.bincount(groups[times > before]).max())
-        window = max(window, calendar.seasons[0] if calendar.seconds < WEEK and calendar.seasons else 1)
-        columns = list(self._columns(answers, window, shifts.rows_needed(window, seasons)))
-        drift = {}
-        for name, values in columns:
-            if found := shifts.shift(values, window, seasons, len(columns)):
-                steps = f"{window:,} steps" if window > 1 else "step"
-                drift[name] = (
-                    f"averages {amount(found.found)} over the latest {steps}, where its past suggests "
-                    f"{amount(found.expected)}"
-                )
-        enough = np.bincount(groups).max() >= (shifts.FEWEST_WINDOWS + 3) * window - 1
-        return {
-            "origin": calendar.spell(np.array([until]))[0],
-            "until": until,
-            "drift": drift if enough else None,
-        }
+        new = self.question.horizon if before is None else int(np.bincount(groups[times > before]).max())
+        forecast = answers.pivot_table("forecast", "@case", "@step")
+        drift = moved_series(self.dataset, new, self.predictor.card.windowing.season, forecast)
+        return {"origin": calendar.spell(np.array([until]))[0], "until": until, "drift": drift}
 
     @property
     def _steps(self) -> int:
         return self.query.steps or self.question.horizon
-
-    def _columns(self, answers: pd.DataFrame, window: int, length: int) -> Iterator[tuple[str, np.ndarray]]:
-        """The latest rows of each column of numbers, over all series; and of the target in the largest."""
-        dataset, groups = self.dataset, self.dataset.timeline()[2]
-        counts = np.bincount(groups)
-        length, series = min(length, int(np.median(counts[dataset.running]))), np.flatnonzero(dataset.running)
-        series = series[
-            counts[series] >= length
-        ]  # One that began later would look like a shift in the total.
-        rows = counts.cumsum()[series, None] + np.arange(-length, 0)
-        for at, column in enumerate(dataset.schema.inputs):
-            values = dataset.values[rows, at]
-            if column.type != "number" or (at and np.isin(values[~np.isnan(values)], (0, 1)).all()):
-                continue
-            filled = pd.DataFrame(values.T).ffill().bfill().loc[:, lambda frame: frame.notna().any()]
-            together = (filled.mean(axis=1) if at else filled.sum(axis=1)).to_numpy()
-            yield column.name, (together := np.where(np.isnan(values).all(axis=0), np.nan, together))
-            if at:
-                continue
-            names = np.array(dataset.labels.groups, object)[series]
-            ahead = answers[answers["@case"].isin(names)].groupby("@step").forecast.sum().to_numpy()
-            if len(ahead) >= window and not np.isnan(values[:, -window:]).any():
-                yield "forecast" + "_" * (column.name == "forecast"), np.append(together, ahead[:window])
-            for own in np.argsort(-np.nansum(np.abs(values), axis=1))[: LARGEST * (len(counts) > 1)]:
-                yield f"{column.name} of {names[own]}", values[own]

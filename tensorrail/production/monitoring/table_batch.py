@@ -20,8 +20,6 @@ from tensorrail.settings.dataset import TableSource
 from tensorrail.tasks.prediction import Prediction
 from tensorrail.tasks.tables.new_rows import NewRows
 
-PREDICTIONS = "predictions"
-
 
 class TableBatch(Batch):
     def __init__(self, predictor: Predictor, reference: Reference, file: Path, source: TableSource) -> None:
@@ -47,7 +45,7 @@ class TableBatch(Batch):
             names = np.array([*column.categories, None], object)  # An unseen value has the code −1.
             batch[column.name] = names[values.astype(int)] if column.categories else values
         if self.reference.predictions:
-            name = PREDICTIONS + "_" * (PREDICTIONS in batch)
+            name = "prediction" + "_" * ("prediction" in batch)
             profiles[name] = self.reference.predictions
             batch[name] = answers.prediction.to_numpy(object if schema.classes else float)
         return {"drift": dict(moved_columns(profiles, batch)) if profiles else None}

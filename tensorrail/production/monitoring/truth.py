@@ -46,11 +46,13 @@ def moments(shown: Any) -> np.ndarray:
 
 
 def series_values(dataset: Dataset) -> pd.DataFrame:
-    """Columns: `case`, the series' name; `time`; and `actual`."""
+    """Columns: `case`, the series' name; `time`, as a number; `shown`, as the file has it; and `actual`."""
     (calendar, times, groups), known = dataset.timeline(), ~np.isnan(dataset.targets)
     names = pd.array(dataset.labels.groups, "str").take(groups[known])
-    when = moments(calendar.show(times[known]))
-    return pd.DataFrame({"case": names, "time": when, "actual": dataset.targets[known]})
+    shown = calendar.show(times[known])
+    return pd.DataFrame(
+        {"case": names, "time": moments(shown), "shown": shown, "actual": dataset.targets[known]}
+    )
 
 
 def table_values(source: TableSource, question: Question) -> tuple[pd.DataFrame, str | None]:

@@ -1,0 +1,133 @@
+"""How a name stands: its model, and the three findings that head its report."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Literal, Self
+
+from tensorrail.data.reading.cells import counted
+from tensorrail.errors import UserError, listed
+from tensorrail.models.card import Card
+from tensorrail.production import store
+from tensorrail.production.builds import Build
+from tensorrail.production.history import History, read_history
+from tensorrail.production.monitoring.drift import Drift, drift
+from tensorrail.production.monitoring.live import Live, live_score, why_unscored
+from tensorrail.production.monitoring.question import question_of
+from tensorrail.production.monitoring.record import Issue, Question, current_issue
+from tensorrail.production.monitoring.reference import Reference, card_of, reference_for
+from tensorrail.production.monitoring.wording import figure, metric_name, rule_name
+from tensorrail.production.standing import excess
+
+VERDICTS: dict[str, tuple[Literal["good", "warning", "unknown"], str]] = {
+    "beats the baseline": ("good", "Better than a simple rule"),
+    "no better than the baseline": ("warning", "No better than a simple rule"),
+    "no better than a constant": ("warning", "No better than a constant"),
+    "worse than the baseline": ("warning", "Worse than a simple rule"),
+    "too few cases to tell": ("unknown", "Too few cases to tell"),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: str
+    state: Literal["good", "warning", "unknown"]
+    headline: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Status:
+    """`version` is the model in use, or the latest build where none was promoted."""
+
+    name: str
+    version: str
+    card: Card
+    reference: Reference
+    history: History
+    issue: Issue | None
+    live: Live | None
+    unscored: str  # Why there is no live score.
+    drift: Drift
+
+    @classmethod
+    def of(cls, name: str) -> Self:
+        history = read_history(name)
+        with ExitStack() as stack:
+            folder = (
+                store.require_intact(name, history.in_use)
+                if history.in_use
+                else Build(name, None, stack).model
+            )
+            version, card = str(store.version_of(folder)), card_of(folder)
+        issue, reference = current_issue(name), reference_for(name, version)
+        try:
+            unscored = "" if (live := live_score(name)) else why_unscored(name)
+        except UserError as error:  # The rest of the report still holds.
+            live, unscored = None, f"The record could not be scored: {error}."
+        return cls(name, version, card, reference, history, issue, live, unscored, drift(name))
+
+    @property
+    def question(self) -> Question:
+        return question_of(self.card, self.reference)
+
+    @property
+    def calendar(self) -> str:
+        return self.card.schema.calendar.description if self.card.schema.calendar else ""
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [self._in_testing(), self._in_use(), self._new_data()]
+
+    def whose(self, version: str) -> str:
+        """For a caption."""
+        if version == self.history.in_use:
+            return f"model {version}, which is in use"
+        return f"model {version}, which is not in use" if self.history.in_use else f"build {version}"
+
+    def _in_testing(self) -> Finding:
+        topic, metrics = "In testing", self.reference.metrics
+        if not metrics:
+            return Finding(topic, "unknown", "Not known", "No test scores were kept for this model.")
+        metric, rule = self.question.metric, self.question.rule
+        detail = self._beside(metric, metrics["test"][metric], metrics["baseline"][metric], rule)
+        return Finding(topic, *VERDICTS[metrics["comparison"]["verdict"]], detail)
+
+    def _in_use(self) -> Finding:
+        if not self.live:
+            return Finding("In use", "unknown", "No results yet", self.unscored)
+        figures = self.live.figures
+        metric, cases = figures["metric"], counted(figures["cases"], "prediction")
+        detail = self._beside(metric, figures["live"][metric], figures["baseline"][metric], figures["rule"])
+        detail = f"After {cases}. {detail}"
+        if worse := " and ".join(figures["worse_than"]):
+            worse = worse.replace("the backtest", "in testing").replace("the baseline", "a simple rule")
+            return Finding("In use", "warning", f"Worse than {worse}", detail)
+        if figures["verdict"].startswith("beats"):
+            return Finding("In use", "good", "Better than a simple rule", detail)
+        return Finding("In use", "unknown", "No clear decline, and no clear lead yet", detail)
+
+    def _new_data(self) -> Finding:
+        if moved := self.drift.moved:
+            return Finding("New data", "warning", "Has changed", f"What moved: {listed(moved, 3)}.")
+        if earlier := self.drift.earlier:
+            when, moved = list(earlier)[-1], list(list(earlier.values())[-1])
+            return Finding(
+                "New data",
+                "unknown",
+                "Changed lately",
+                f"Nothing has moved since {listed(moved, 3)} did, by {when}.",
+            )
+        if self.drift.tested:
+            return Finding("New data", "good", "Looks as before", self.drift.summary)
+        return Finding("New data", "unknown", "Not checked", self.drift.summary)
+
+    def _beside(self, metric: str, score: float | None, baseline: float | None, rule: str) -> str:
+        naive = f"{figure(metric, baseline)} for {rule_name(rule, self.calendar)}"
+        text = f"{metric_name(metric)}: {figure(metric, score)}, against {naive}."
+        if (
+            score is None
+            or baseline is None
+            or not 0.01 <= abs(more := excess(metric, score, baseline)) < 100
+        ):
+            return text
+        return f"{text} That is {abs(more):.0%} {'more' if more > 0 else 'less'} error."

@@ -1,0 +1,188 @@
+"""The record, `score` and `report` in a real workspace."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tensorrail.cli.main import main
+from tensorrail.errors import UserError
+from tensorrail.orchestration.dvc_internals import open_pipeline
+from tensorrail.production import in_use, promotion
+from tensorrail.production.monitoring import record
+from tensorrail.production.monitoring.drift import drift
+from tensorrail.production.monitoring.issuing import issue
+from tensorrail.production.monitoring.live import live_score
+from tensorrail.production.monitoring.page import summary_markdown, write_report
+
+PARAMS = """\
+datasets:
+  sales:
+    source: {kind: series, path: sales.csv, time: day, target: sold, group: shop}
+    split: {}
+    normalize: {}
+  homes:
+    source: {kind: table, path: homes.csv, target: price, id: id, predict: new.csv}
+    split: {}
+    normalize: {}
+experiments:
+  sales:
+    dataset: sales
+    window: {length: 56, horizon: 7, season: 7, padded: true}
+    model: {kind: theta}
+    train: {}
+    evaluate: {}
+  homes:
+    dataset: homes
+    window: {}
+    model: {kind: linear}
+    train: {optimizer: sgd, learning_rate: 0.1, steps: 60}
+    evaluate: {}
+"""
+RANDOM = np.random.default_rng(0)
+DAYS = pd.date_range("2024-01-01", periods=300, tz="+02:00")
+SALES = pd.concat(
+    pd.DataFrame({"day": DAYS, "shop": shop, "sold": RANDOM.normal(100 + 20 * (DAYS.weekday > 4), 5).round()})
+    for shop in ("007", "<b>mall</b>")
+)
+HOMES = pd.DataFrame({"id": [f"H{number}" for number in range(600)], "area": RANDOM.uniform(30, 200, 600)})
+HOMES = HOMES.assign(price=3 * HOMES.area + RANDOM.normal(0, 10, 600)).round(2)
+
+
+@pytest.fixture(scope="module")
+def _promoted(new_workspace):
+    workspace = new_workspace(PARAMS)
+    SALES.loc[SALES.index < 250].to_csv(workspace.root / "sales.csv", index=False)
+    HOMES[:400].to_csv(workspace.root / "homes.csv", index=False)
+    workspace.run("tensorrail", "run")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(workspace.root)
+        assert "Not issued" in write_report("sales").read_text()
+        assert promotion.promote("sales").passed and promotion.promote("homes").passed
+    workspace.commit()
+    return workspace
+
+
+@pytest.fixture
+def here(_promoted, tmp_path, monkeypatch):
+    workspace = _promoted.copy(tmp_path / "work")
+    monkeypatch.chdir(workspace.root)
+    return workspace
+
+
+def predict(rows):
+    rows[["id", "area"]].to_csv("new.csv", index=False)
+    return issue("homes")
+
+
+@pytest.mark.routine
+def test_the_live_score_of_a_series_is_that_of_its_forecasts_and_a_break_is_named(here, capsys):
+    sales, issued = SALES.assign(sold=SALES.sold * np.where(SALES.index >= 271, 2, 1)), []
+    for days in range(250, 280, 7):
+        sales.loc[sales.index < days].to_csv("sales.csv", index=False)
+        issued.append(pd.read_csv(issue("sales").file, dtype={"shop": str}, parse_dates=["day"]))
+        assert ("sold" in drift("sales").moved) == (days == 278)
+        assert (live := live_score("sales")) is None if days == 250 else live.worse == (days == 278)
+    both = pd.concat(issued[:-1]).merge(sales.assign(week_before=sales.sold.shift(7).to_numpy()))
+    assert live.figures["cases"] == len(both) == 56 and live.figures["waiting"] == 14
+    assert live.figures["live"]["mae"] == pytest.approx((both["median"] - both.sold).abs().mean())
+    assert live.figures["live"]["bias"] == pytest.approx(both.forecast.sum() / both.sold.sum() - 1)
+    assert live.figures["live"]["coverage_80"] == both.sold.between(both.lower_80, both.upper_80).mean()
+    assert live.figures["baseline"]["mae"] == pytest.approx((both.week_before - both.sold).abs().mean())
+    assert live.figures["backtest"]["mae"] == pytest.approx(here.metrics("sales")["test"]["mae"])
+
+    sales.loc[sales.index < 278].sample(frac=1, random_state=0).to_csv("sales.csv", index=False)
+    assert not issue("sales").new and len(record.read_issues("sales")) == 5
+    assert "Worse than in testing" in (page := write_report("sales").read_text()) and "<b>" not in page
+    assert all(line.startswith("    ") for line in summary_markdown("sales").splitlines() if "<b>" in line)
+
+    SALES.loc[SALES.index < 250].to_csv("earlier.csv", index=False)
+    assert main(["score", "sales", "earlier.csv"]) == 0
+    _, on_file, in_backtest, _ = capsys.readouterr().out.splitlines()[1].split()
+    assert float(on_file) == pytest.approx(float(in_backtest), rel=0.05)
+
+
+@pytest.mark.routine
+def test_labels_come_late_and_are_revised_and_known_ones_never_count(here):
+    answers = pd.read_csv(predict(HOMES[380:500]).file).set_index("id").prediction
+    assert live_score("homes") is None and not predict(HOMES[380:500][::-1]).new
+    for revision in (0, 100):
+        labelled = HOMES[:460].assign(price=HOMES.price + revision)
+        labelled.to_csv("homes.csv", index=False)
+        live, errors = live_score("homes"), (answers - labelled[400:].set_index("id").price).dropna()
+        assert (live.figures["cases"], live.figures["waiting"], live.worse) == (60, 40, bool(revision))
+        assert live.figures["live"]["rmse"] == pytest.approx((errors**2).mean() ** 0.5)
+    predict(HOMES[500:].query("area > 130"))
+    assert drift("homes").moved == ["area", "prediction"]
+    with pytest.raises(UserError, match="Nothing was issued"):
+        predict(HOMES[500:].assign(area=HOMES.area * 100))
+    assert len(record.read_issues("homes")) == 2
+
+
+@pytest.mark.routine
+def test_the_page_keeps_the_model_in_use_apart_from_a_refused_build(here):
+    version, score = in_use.version("homes"), here.metrics("homes")["test"]["rmse"]
+    here.set("experiments.homes.train.l2", 1)
+    here.run("tensorrail", "run", "homes")
+    assert not (ruling := promotion.promote("homes")).passed
+    page = write_report("homes").read_text()
+    assert f"{score:.4g}, against" in page and f"Test scores of model {version}, which is in use" in page
+    assert f"From the test of model {ruling.version}, which is not in use" in page
+    assert "worse than the model in use" in summary_markdown("homes")
+
+
+@pytest.mark.routine
+def test_the_record_travels_and_a_clone_without_it_adds_nothing(here, tmp_path, monkeypatch):
+    predict(HOMES[400:500])
+    here.run("dvc", "remote", "add", "--default", "shared", tmp_path / "remote")
+    here.commit()
+    here.run("dvc", "push")
+    here.run("git", "clone", ".", tmp_path / "clone")
+    monkeypatch.chdir((clone := type(here)(tmp_path / "clone")).root)
+    clone.run("dvc", "pull", f"production/homes/{in_use.version('homes')}")
+    with pytest.raises(UserError, match="dvc pull"):
+        predict(HOMES[500:])
+    clone.run("dvc", "pull")
+    assert predict(HOMES[500:]).new
+    HOMES.to_csv("homes.csv", index=False)
+    assert live_score("homes").figures["cases"] == 200
+    promotion.forget("homes")
+    assert not Path("production/homes").exists()
+
+
+@pytest.mark.routine
+def test_a_kill_before_any_change_loses_nothing_and_needs_no_clean_up(here, tmp_path, monkeypatch):
+    predict(HOMES[400:500])
+    first = record.place("homes") / record.read_issues("homes")[0].file
+    content = first.read_bytes()
+    HOMES[500:].to_csv("new.csv", index=False)
+    here.run("python", Path(__file__).with_name("killed_issues.py"), tmp_path / "killed", "homes")
+    assert len(copies := sorted((tmp_path / "killed").iterdir())) > 5
+    for copy in copies:
+        monkeypatch.chdir(copy)
+        assert pd.read_csv(issue("homes").file).id.tolist() == HOMES.id[500:].tolist()
+        assert len(issues := record.read_issues("homes")) == 2 and first.read_bytes() == content
+        folder = copy / record.place("homes") / issues[1].file.parent
+        with open_pipeline(copy) as pipeline:
+            assert not pipeline.differs(folder) and pipeline.is_in_cache(folder)
+        assert not list(copy.glob("production/**/*.partial"))
+
+
+def test_a_file_is_scored_and_a_page_written_for_a_build(built, monkeypatch, capsys):
+    monkeypatch.chdir(built.root)
+    x = np.linspace(0.1, 0.9, 30)
+    pd.DataFrame({"x": x, "y": np.where(x < 0.2, np.nan, 0.1 * x + 1.3)}).to_csv("far.csv", index=False)
+    assert main(["score", "first", "far.csv"]) == 0 and "on 26 true values" in (
+        text := capsys.readouterr().out
+    )
+    assert float(text.splitlines()[1].split()[1]) == pytest.approx(1, abs=0.02)
+    assert main(["score", "first"]) == 0 and "Nothing has been issued" in capsys.readouterr().out
+    assert not issue("first").new
+    assert main(["report", "first", "--output", "params.yaml"]) == main(["report", "frist"]) == 1
+    assert main(["report", "first", "--output", "page.html"]) == 0
+    assert "has not been promoted" in Path("page.html").read_text()
+    assert promotion.promote("first").passed
+    shutil.rmtree("reports")
+    assert "Better than a simple rule" in write_report("first").read_text()
