@@ -14,7 +14,7 @@ from tensorrail.production.monitoring.truth import moments
 from tensorrail.production.monitoring.wording import shorten
 
 BUDGET = 4_400_000  # Bytes.
-FOR_A_NAME = 70  # Of those, in planning how much history fits.
+BESIDE_A_NAME = 50  # Bytes of a series' other fields and its share of the totals, in planning what fits.
 MOST_TOTALS = 200  # For each key.
 GAP = 2**16 - 1  # A value takes 16 bits of its line's range, and this one is none.
 
@@ -41,8 +41,9 @@ def chart_data(forecast: pd.DataFrame, keys: int, past: pd.DataFrame) -> dict[st
         case=case, time=moments(forecast.iloc[:, keys]), shown=forecast.iloc[:, keys]
     )
     starts = ahead.groupby("case").time.min()
-    steps, room = len(ahead) // len(starts), (BUDGET // len(starts) - FOR_A_NAME) * 3 // 8
-    length = max(min(max(4 * steps, 60), room - 3 * steps), min(steps, 28))
+    left = BUDGET - len(as_json([shorten(name) for name in starts.index]).encode())
+    steps, room = len(ahead) // len(starts), (left // len(starts) - BESIDE_A_NAME) * 3 // 8
+    length = max(min(max(4 * steps, 60), room - 3 * steps), min(steps, 14))
     past = past[past.time < past.case.map(starts)].groupby("case").tail(length)
     firsts = [each.drop_duplicates("time").set_index("time").shown for each in (past, ahead) if len(each)]
     labels = dict(zip((shown := pd.concat(firsts)).index, spell(shown).to_pylist(), strict=True))

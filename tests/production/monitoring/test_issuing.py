@@ -84,7 +84,8 @@ def test_the_live_score_of_a_series_is_that_of_its_forecasts_and_a_break_is_name
         sales.loc[sales.index < days].to_csv("sales.csv", index=False)
         issued.append(pd.read_csv(issue("sales").file, dtype={"shop": str}, parse_dates=["day"]))
         assert ("sold" in drift("sales").moved) == (days == 278)
-        assert (live := live_score("sales")) is None if days == 250 else live.worse == (days == 278)
+        live = live_score("sales")
+        assert live is None if days == 250 else live.worse == (days == 278)
     both = pd.concat(issued[:-1]).merge(sales.assign(week_before=sales.sold.shift(7).to_numpy()))
     assert live.figures["cases"] == len(both) == 56 and live.figures["waiting"] == 14
     assert live.figures["live"]["mae"] == pytest.approx((both["median"] - both.sold).abs().mean())
@@ -95,7 +96,8 @@ def test_the_live_score_of_a_series_is_that_of_its_forecasts_and_a_break_is_name
 
     sales.loc[sales.index < 278].sample(frac=1, random_state=0).to_csv("sales.csv", index=False)
     assert not issue("sales").new and len(record.read_issues("sales")) == 5
-    assert "Worse than in testing" in (page := write_report("sales").read_text()) and "<b>" not in page
+    page = write_report("sales").read_text()
+    assert "Worse than in testing" in page and "<b>" not in page
     assert all(line.startswith("    ") for line in summary_markdown("sales").splitlines() if "<b>" in line)
 
     SALES.loc[SALES.index < 250].to_csv("earlier.csv", index=False)
@@ -126,7 +128,8 @@ def test_the_page_keeps_the_model_in_use_apart_from_a_refused_build(here):
     version, score = in_use.version("homes"), here.metrics("homes")["test"]["rmse"]
     here.set("experiments.homes.train.l2", 1)
     here.run("tensorrail", "run", "homes")
-    assert not (ruling := promotion.promote("homes")).passed
+    ruling = promotion.promote("homes")
+    assert not ruling.passed
     page = write_report("homes").read_text()
     assert f"{score:.4g}, against" in page and f"Test scores of model {version}, which is in use" in page
     assert f"From the test of model {ruling.version}, which is not in use" in page
@@ -159,11 +162,13 @@ def test_a_kill_before_any_change_loses_nothing_and_needs_no_clean_up(here, tmp_
     content = first.read_bytes()
     HOMES[500:].to_csv("new.csv", index=False)
     here.run("python", Path(__file__).with_name("killed_issues.py"), tmp_path / "killed", "homes")
-    assert len(copies := sorted((tmp_path / "killed").iterdir())) > 5
+    copies = sorted((tmp_path / "killed").iterdir())
+    assert len(copies) > 5
     for copy in copies:
         monkeypatch.chdir(copy)
         assert pd.read_csv(issue("homes").file).id.tolist() == HOMES.id[500:].tolist()
-        assert len(issues := record.read_issues("homes")) == 2 and first.read_bytes() == content
+        issues = record.read_issues("homes")
+        assert len(issues) == 2 and first.read_bytes() == content
         folder = copy / record.place("homes") / issues[1].file.parent
         with open_pipeline(copy) as pipeline:
             assert not pipeline.differs(folder) and pipeline.is_in_cache(folder)
@@ -174,9 +179,9 @@ def test_a_file_is_scored_and_a_page_written_for_a_build(built, monkeypatch, cap
     monkeypatch.chdir(built.root)
     x = np.linspace(0.1, 0.9, 30)
     pd.DataFrame({"x": x, "y": np.where(x < 0.2, np.nan, 0.1 * x + 1.3)}).to_csv("far.csv", index=False)
-    assert main(["score", "first", "far.csv"]) == 0 and "on 26 true values" in (
-        text := capsys.readouterr().out
-    )
+    assert main(["score", "first", "far.csv"]) == 0
+    text = capsys.readouterr().out
+    assert "on 26 true values" in text
     assert float(text.splitlines()[1].split()[1]) == pytest.approx(1, abs=0.02)
     assert main(["score", "first"]) == 0 and "Nothing has been issued" in capsys.readouterr().out
     assert not issue("first").new

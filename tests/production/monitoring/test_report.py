@@ -90,7 +90,7 @@ def test_a_phone_finds_one_of_10000_series_with_no_network(tmp_path, steps, whol
         page.goto(file.as_uri())
         expect(page.locator("#sum")).to_contain_text("on average 50,000,000")
         page.get_by_role("searchbox").fill("item 09001")
-        page.get_by_role("combobox").select_option(index=1)
+        page.get_by_role("combobox").select_option(index=0)
         expect(page.locator("option:checked")).to_contain_text(TEXT)
         page.get_by_text("As a table").click()
         expect(page.locator("#forecast tbody tr").first.locator("td")).to_have_text(
