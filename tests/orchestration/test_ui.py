@@ -174,14 +174,14 @@ def held(shared):
 @pytest.mark.routine
 def test_a_known_cause_is_logged_without_a_traceback(shared):
     toy, api = shared
-    toy.edit("params.yaml", "steps: 2", "step: 2")
+    toy.edit("params.yaml", "steps: 2", "steps: 2, step: 2")
     (toy / "control/ingest@sales.fail").write_text("error: no such column\n")
     for experiments, cause in [([], "experiments.large.train: unknown key"), (["small"], "no such column")]:
         run = start(toy, api, experiments=experiments)
         state, text = finish(toy, api, run), log(toy, api, run)
         assert (state["type"], cause in state["message"], cause in text) == ("FAILED", True, True)
         assert "Traceback" not in text and "NoneType" not in text
-    toy.edit("params.yaml", "step: 2", "steps: 2")
+    toy.edit("params.yaml", "steps: 2, step: 2", "steps: 2")
     (toy / "control/ingest@sales.fail").unlink()
 
 
