@@ -19,6 +19,14 @@ SELECT DATE '2026-01-01' + n, TIMESTAMPTZ '2026-01-01 08:00+01' + n * INTERVAL '
   100 + 10 * (n %% 7) + n * 37 %% 11 / 4.0
 FROM generate_series(%s::int, %s::int) n, unnest(ARRAY['a', 'b']) shop
 """
+SCHEDULED_ROUND = """
+from tensorrail.orchestration.server import server_for_run
+with server_for_run():
+    from prefect.artifacts import Artifact
+    from pipelines.build import build_flow
+    state = build_flow(return_state=True)
+    print(state.name, state.message, Artifact.get("summary-sales").data)
+"""
 
 
 @pytest.fixture
@@ -86,6 +94,11 @@ def test_rounds_on_postgresql(postgres, work, cli, monkeypatch):
     assert 'column "amount" does not exist' in update(status=1)
     monkeypatch.setenv("SHOP_DB", postgres.url.replace(PASSWORD, f"{PASSWORD}x"))
     assert "refused the login" in update(status=1)
+    work.environment["SHOP_DB"] = os.environ["SHOP_DB"]
+    flow = work.run("python", "-c", SCHEDULED_ROUND)
+    printed += [flow.stdout, flow.stderr]
+    for words in ("Failed sales: kept the last good data", "Live mae", "stays in use"):
+        assert words in flow.stdout
     postgres.stop()
     assert "kept the last good data: the database in SHOP_DB can't be reached" in update()
 

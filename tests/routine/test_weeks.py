@@ -70,7 +70,7 @@ def test_twelve_weeks_of_a_series(work, cli, server, tmp_path):
         assert (forecasts[-1] in forecasts[:-1]) == (week in (3, 5, 7)), said[week]
 
     assert f"model {first} is in use, as it was there before the first round" in said[1]
-    assert "far fewer rows" in said[3]
+    assert "cut off" in said[3]
     assert "failed with status 503" in said[5]
     assert "the scale of 'amount' jumped" in said[7]
     assert [week for week in range(1, 11) if "Drift: 'amount'" in said[week]] == [10]
