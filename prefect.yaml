@@ -22,4 +22,5 @@ deployments:
   - <<: *in_this_workspace
     entrypoint: pipelines.build.build_flow
   - <<: *in_this_workspace
+    name: "{{ $TENSORRAIL_WORKSPACE }}-sweep"
     entrypoint: pipelines.sweep.sweep_flow

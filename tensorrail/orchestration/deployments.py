@@ -18,7 +18,7 @@ from tensorrail.errors import UserError
 from tensorrail.orchestration.missed_runs import drop_missed_runs
 from tensorrail.orchestration.prefect_internals import process_pool_template
 from tensorrail.orchestration.programs import call, environment
-from tensorrail.orchestration.saved_choices import keeping_choices
+from tensorrail.orchestration.saved_choices import hand_over, keeping_choices
 from tensorrail.orchestration.server import workspace_name
 from tensorrail.orchestration.supervisor import supervised
 from tensorrail.workspace.root import root
@@ -39,6 +39,7 @@ def deployed() -> Iterator[Callable[[], None]]:
         # Before the worker starts, or an overdue run could look for a moved workspace in its old place.
         with keeping_choices(client, pool):
             call("python", "-m", "prefect", "--no-prompt", "deploy", "--all")
+        hand_over(client, f"sweep/{name}", f"sweep/{name}-sweep")  # Earlier releases gave it the first name.
         drop_missed_runs(client, pool)
         _close_abandoned_runs(client, pool)
         try:

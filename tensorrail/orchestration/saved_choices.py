@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from prefect.client.orchestration import SyncPrefectClient
-from prefect.client.schemas.actions import DeploymentUpdate
+from prefect.client.schemas.actions import DeploymentScheduleUpdate, DeploymentUpdate
 from prefect.client.schemas.filters import WorkPoolFilter
 from prefect.client.schemas.responses import DeploymentResponse
+from prefect.exceptions import ObjectNotFound
 
 from tensorrail.files import write_whole
 from tensorrail.orchestration.server import HOME
@@ -29,6 +30,18 @@ def keeping_choices(client: SyncPrefectClient, pool: WorkPoolFilter) -> Iterator
         if choices := saved.get(str(deployment.id)):
             client.update_deployment(deployment.id, _restored(deployment, choices))
     path.unlink()
+
+
+def hand_over(client: SyncPrefectClient, old_name: str, new_name: str) -> None:
+    """If both deployments exist, the new one takes the choices and schedules of the old, which goes."""
+    with suppress(ObjectNotFound):
+        old, new = map(client.read_deployment_by_name, (old_name, new_name))
+        update, fields = _restored(new, _choices(old)), {"schedule", "active", "parameters", "slug"}
+        update.schedules = [
+            DeploymentScheduleUpdate(**one.model_dump(include=fields)) for one in old.schedules
+        ]
+        client.update_deployment(new.id, update)
+        client.delete_deployment(old.id)
 
 
 def _choices(deployment: DeploymentResponse) -> dict[str, Any]:

@@ -12,9 +12,9 @@ import pytest
 FINAL = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
 
 
-def deployment(toy, api):
+def deployment(toy, api, path="build/{}"):
     name = (toy / ".tensorrail/prefect/name").read_text().strip()
-    return api.get(f"/deployments/name/build/{name}").json()
+    return api.get(f"/deployments/name/{path.format(name)}").json()
 
 
 def start(toy, api, **parameters):
@@ -102,6 +102,7 @@ def test_an_unattended_run_refreshes_builds_and_records(toy, publisher):
 
 def test_the_server_is_private_and_keeps_its_schedules(toy, tmp_path):
     toy.env["HOME"] = str(tmp_path)
+    toy.edit("prefect.yaml", "-sweep", "")  # As before an upgrade.
     with toy.ui() as api:
         assert httpx.post(api.base_url.join("flows/filter")).status_code == 401
         preflight = {"Origin": "https://example.org", "Access-Control-Request-Method": "POST"}
@@ -113,16 +114,22 @@ def test_the_server_is_private_and_keeps_its_schedules(toy, tmp_path):
         assert "running already" in toy.run("tensorrail", "ui", code=1)
         schedule = {"schedule": {"cron": "0 0 29 2 *"}, "parameters": {"experiments": ["small"]}}
         api.post(f"/deployments/{deployment(toy, api)['id']}/schedules", json=[schedule]).raise_for_status()
+        sweep = {"schedules": [schedule | {"parameters": {"experiment": "small"}}], "tags": ["tuning"]}
+        api.patch(f"/deployments/{deployment(toy, api, 'sweep/{}')['id']}", json=sweep).raise_for_status()
         choices = {"parameters": {"experiments": ["large"]}, "tags": ["weekly"], "paused": True}
         api.patch(f"/deployments/{deployment(toy, api)['id']}", json=choices).raise_for_status()
         choices["schedules"] = deployment(toy, api)["schedules"]
         assert "flow_runs" in api.get("/admin/settings").json()["server"]["services"]["db_vacuum"]["enabled"]
     assert toy.processes() == []
+    toy.run("git", "restore", "prefect.yaml")
     assert toy.run("git", "status", "--porcelain") == ""
     assert not (tmp_path / ".prefect").exists()
     with toy.ui() as api:
         assert {key: deployment(toy, api)[key] for key in choices} == choices
         assert choices["schedules"]
+        sweep = deployment(toy, api, "sweep/{}-sweep")
+        assert [one["parameters"] for one in sweep["schedules"]] == [{"experiment": "small"}]
+        assert (sweep["tags"], api.post("/deployments/count").json()) == (["tuning"], 2)
 
 
 @pytest.mark.routine
