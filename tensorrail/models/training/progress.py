@@ -1,6 +1,7 @@
 """Showing how far a run is: a bar on a terminal, and a few plain lines elsewhere."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -9,6 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from tensorrail.models.training.state import TrainingState
 
 PLAIN_LINES = 4
+QUIET_SECONDS = 30  # A long run gets further lines, this far apart.
 
 
 @contextmanager
@@ -33,13 +35,13 @@ def show_progress(title: str | None, run: TrainingState, last_step: int) -> Iter
 
 
 def _plain_lines(title: str, run: TrainingState, last_step: int) -> Callable[[], None]:
-    shown = PLAIN_LINES * run.step // last_step
+    shown, due = PLAIN_LINES * run.step // last_step, time.monotonic() + QUIET_SECONDS
 
     def show() -> None:
-        nonlocal shown
+        nonlocal shown, due
         reached = PLAIN_LINES * run.step // last_step
-        if reached > shown:
-            shown = reached
+        if reached > shown or time.monotonic() >= due:
+            shown, due = reached, time.monotonic() + QUIET_SECONDS
             print(f"{title}: step {run.step:,} of {last_step:,}, {_losses(run)}", flush=True)
 
     return show
