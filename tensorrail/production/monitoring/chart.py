@@ -44,7 +44,7 @@ def chart_data(forecast: pd.DataFrame, keys: int, past: pd.DataFrame) -> dict[st
     left = BUDGET - len(as_json([shorten(name) for name in starts.index]).encode())
     steps, room = len(ahead) // len(starts), (left // len(starts) - BESIDE_A_NAME) * 3 // 8
     length = max(min(max(4 * steps, 60), room - 3 * steps), min(steps, 14))
-    past = past[past.time < past.case.map(starts)].groupby("case").tail(length)
+    past = past[past.time < past.case.map(starts).astype(float)].groupby("case").tail(length)
     firsts = [each.drop_duplicates("time").set_index("time").shown for each in (past, ahead) if len(each)]
     labels = dict(zip((shown := pd.concat(firsts)).index, spell(shown).to_pylist(), strict=True))
     members = {str(name.name): name.groupby(ahead.case).first() for name in names}

@@ -42,7 +42,7 @@ experiments:
     evaluate: {}
 """
 RANDOM = np.random.default_rng(0)
-DAYS = pd.date_range("2024-01-01", periods=300, tz="+02:00")
+DAYS = pd.date_range("2024-01-01", periods=300)
 SALES = pd.concat(
     pd.DataFrame({"day": DAYS, "shop": shop, "sold": RANDOM.normal(100 + 20 * (DAYS.weekday > 4), 5).round()})
     for shop in ("007", "<b>mall</b>")

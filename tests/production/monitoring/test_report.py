@@ -73,6 +73,10 @@ def test_the_totals_keep_the_series_that_do_not_fit(monkeypatch):
     assert codes[: rows + 3].tolist() == [0] * rows + [chart.GAP - 1] * 3
 
 
+def test_a_forecast_stands_without_its_history():
+    assert [line[2] for line in chart_of(2, 3, rows=0)["lines"]] == [0] * 7
+
+
 @pytest.mark.browser
 @pytest.mark.parametrize(("steps", "whole"), [(28, True), (90, False)])
 def test_a_phone_finds_one_of_10000_series_with_no_network(tmp_path, steps, whole):

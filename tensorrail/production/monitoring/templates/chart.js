@@ -30,6 +30,7 @@ function amount(value, { low, high }) {
 }
 
 const when = (time) => time.replace("T", " ").replace(/( \d\d:\d\d):00/, "$1");
+const brief = (time) => when(time).replace(/[+-]\d\d:\d\d$/, "");
 
 function add(tag, attributes, text = "") {
   const element = document.createElementNS(svg.namespaceURI, tag);
@@ -63,12 +64,12 @@ function draw() {
     add("path", { class: "grid", d: `M${left},${y(level)}H${width}` });
     add("text", { x: left - 8, y: y(level) + 4, "text-anchor": "end" }, labels[at]);
   });
-  const room = Math.max(Math.floor((width - left) / (7 * when(times[0]).length + 70)), 1);
+  const room = Math.max(Math.floor((width - left) / (7 * brief(times[0]).length + 70)), 1);
   const count = Math.min(room, times.length - 1);
   for (let mark = 0; mark <= count; mark++) {
     const at = Math.round((mark * (times.length - 1)) / (count || 1));
     const anchor = mark === 0 ? "start" : mark === count ? "end" : "middle";
-    add("text", { x: x(at), y: height - 6, "text-anchor": anchor }, when(times[at]));
+    add("text", { x: x(at), y: height - 6, "text-anchor": anchor }, brief(times[at]));
   }
   const last = points(past, 0).slice(-1);
   if (rows) add("path", { class: "now", d: `M${x(rows - 1)},4V${bottom}` });
