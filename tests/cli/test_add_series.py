@@ -96,3 +96,16 @@ def test_a_shuffled_table_is_split_by_time_where_its_target_drifts(options, name
     frame["y"] = (frame.y - 25).cumsum() if drifts else frame.y
     source = choose_source(*options(frame.sample(frac=1, random_state=0), "--task regression"))
     assert (source.get("time"), source["group"]) == (time, False)
+
+
+@pytest.mark.parametrize("words", ["--task regression", "--task regression --time day"])
+def test_a_table_may_repeat_a_few_times(options, words):
+    source = choose_source(*options(rows(DAYS.append(DAYS[:3]).sort_values()), words))
+    assert (source["kind"], source["time"], source["dates"]) == ("table", "day", ["day"])
+
+
+def test_a_date_that_decides_the_class_is_left_out_and_splits_nothing(options):
+    days = np.random.default_rng(0).permutation(DAYS)
+    frame = rows(days, y=np.where(days < DAYS[40], "gone", "here"), age=np.arange(120) % 9)
+    source = _suggest("it", *options(frame, ""))[1]["datasets"]["source"]
+    assert "time" not in source and not source["dates"]

@@ -29,7 +29,7 @@ def _file(path: Path, arguments: Namespace) -> dict[str, Any]:
     names = header(path, reading)
     as_table = arguments.task in ("regression", "classification") or arguments.id or arguments.text
     time, group = (None, None) if as_table else (arguments.time, arguments.group)
-    found = survey(path, reading, time, arguments.target, group, arguments.every)
+    found = survey(path, reading, time, arguments.target, group, arguments.every, bool(as_table))
     frame, series = found.table.frame, not as_table and _is_series(found, arguments)
     target = found.target or _choose_target(found, series)
     if series:

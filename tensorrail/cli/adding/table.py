@@ -43,6 +43,8 @@ def _ordered_by(frame: pd.DataFrame, target: str) -> str | None:
         if (count := dates.nunique()) <= 20 or BIRTH.search(str(name)):
             continue
         in_order = abs(dates.rank().corr(dates.index.to_series().rank())) > 0.95
-        if in_order or likeness.along(column, frame[target]) > max(0.3, 3 / count**0.5):
+        # Where the latest rows all have one target, the date more likely gives it away than dates it.
+        varied = frame[target][dates.nlargest(len(dates) // 7).index].nunique() > 1
+        if in_order or (varied and likeness.along(column, frame[target]) > max(0.3, 3 / count**0.5)):
             return str(name)
     return None

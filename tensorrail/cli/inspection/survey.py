@@ -35,6 +35,7 @@ def survey(
     target: str | None,
     group: str | None,
     every: str | None = None,
+    as_table: bool = False,
 ) -> Survey:
     every = None if every == "none" else every
     with naming(path):
@@ -44,7 +45,7 @@ def survey(
         given = [name for name in (time, target, *keys) if name]
         if len(set(given)) < len(given):
             raise UserError(f"`time`, `target` and `group` must be different columns, not {given}")
-        if not time:
+        if not time and not as_table:
             time, keys = _guess(cells, reading, target, keys, events=bool(every))
         if time:
             return _series(cells, reading, Layout(time, target, keys=keys, every=every))

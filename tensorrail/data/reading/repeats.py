@@ -52,7 +52,7 @@ def merge_repeats(
         )
         advice = (
             "set `repeated_times` to first, last, mean or sum, `group` if the file holds several series, "
-            "or `every` (--every day) to sum a log of events"
+            "or `every` (--every day) to sum a log of events; for a table, give `add` its --task"
         )
         if values or known:
             raise UserError(f"{clash}; {advice}")
