@@ -80,7 +80,7 @@ def test_an_unattended_run_refreshes_builds_and_records(toy, publisher):
         assert "kept the last good data" in state["message"]
         assert "Nothing changed" in state["message"]
         toy.wait_until(
-            lambda: [task["state_name"] for task in listed(api, "task_runs", run)].count("Cached") == 6
+            lambda: [task["state_name"] for task in listed(api, "task_runs", run)].count("Cached") == 7
         )
 
         good, publisher.status, publisher.body = (
