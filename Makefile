@@ -28,7 +28,7 @@ test-ui: setup
 	$(BIN)/pytest -m browser
 
 test-routine: setup
-	$(OFFLINE) $(BIN)/pytest --numprocesses 2 --dist loadfile -m routine
+	$(OFFLINE) $(BIN)/pytest --numprocesses 2 -m routine
 
 test-wheel: setup
 	$(BIN)/pytest -m wheel

@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 
 from tensorrail.settings import dataset, model, networks
 from tensorrail.settings.evaluate import Evaluate
+from tensorrail.settings.origin import Origin
 from tensorrail.settings.reading import Reading
 from tensorrail.settings.section import Section
 from tensorrail.settings.train import Train
@@ -35,6 +36,8 @@ that keeps its defaults.
 | `datasets` | `source`, `split`, `normalize` |
 | `experiments` | `dataset` (a dataset's name), `window`, `model`, `train`, `evaluate` |
 
+A dataset may also have `refresh` and `refresh_predict`, which [share their keys](#refresh).
+
 A name starts with a letter and has only letters, digits, `_` and `-`. Paths start from the workspace's root.
 Two limits come from DVC: put a value that looks like a date in quotes, and use no YAML anchors, which break
 `dvc exp run -S`. A layer is at most 16,384 wide, and a window or a forecast 10,000 steps long.
@@ -45,6 +48,7 @@ SECTIONS: dict[str, list[type[Section]]] = {
     "source": [*get_args(dataset.Source), Reading],
     "split": [dataset.Split],
     "normalize": [dataset.Normalize],
+    "refresh": [Origin],
     "window": [Window],
     "model": [networks.NetworkSettings, *get_args(get_args(model.ModelSettings)[0])],
     "train": [Train],
