@@ -1,5 +1,6 @@
 """Bring a data file up to date with its origin, or take in what another job wrote over it."""
 
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -37,6 +38,13 @@ class Feed:
     def label(self) -> str:
         return self.dataset + ".predict" * self.to_predict
 
+    @property
+    def in_place(self) -> bool:
+        """Whether new data lands where a build reads it, before any check."""
+        if self.origin and self.origin.path:
+            return (root() / Path(self.origin.path).expanduser()).resolve() == (root() / self.path).resolve()
+        return not self.origin
+
 
 def feeds_of(experiments: Sequence[str]) -> list[Feed]:
     """Those that `experiments` use, or all of them if none is named."""
@@ -59,10 +67,8 @@ def refresh(feed: Feed, force: bool = False) -> str | None:
 
     `force` takes data that looks broken beside the old, as long as it can be read.
     """
-    home, origin = root() / feed.path, feed.origin
+    home, origin = root() / feed.path, None if feed.in_place else feed.origin
     raw_data.finish_interrupted(root())
-    if origin and origin.path and local_path(origin).resolve() == home.resolve():
-        origin = None
     if origin and origin.path and same_content(local_path(origin), home):
         return None
     with _scratch() as folder:
@@ -97,12 +103,25 @@ def _fetch_rows(feed: Feed, origin: Origin, fetched: Path) -> bool:
     if isinstance(feed.source, FileSource) and fetched.is_dir():
         raise UserError(f"{origin} is a folder, and {feed.path} a file; name the file")
     if isinstance(feed.source, FileSource) and (origin.append or feed.to_predict):
-        from tensorrail.data.appending import is_header_alone
-
-        return has_rows and not is_header_alone(fetched, feed.source)
+        return has_rows and not _is_empty_export(fetched, root() / feed.path, feed.source)
     if not has_rows:
         raise UserError(f"{origin} gave no rows")
     return True
+
+
+def _is_empty_export(fetched: Path, home: Path, source: FileSource) -> bool:
+    """A lone line that lacks most of the old columns' names is something else, such as a server's error."""
+    from tensorrail.data.appending import is_header_alone
+    from tensorrail.data.reading.table import header
+
+    if not is_header_alone(fetched, source):
+        return False
+    if not home.exists():
+        return True
+    line = fetched.read_text(source.encoding, errors="replace").casefold()
+    names = header(home, source)
+    found = [name for name in names if re.search(rf"(?<!\w){re.escape(name.casefold())}(?!\w)", line)]
+    return 2 * len(found) > len(names)
 
 
 def _append(pipeline: Pipeline, feed: Feed, fetched: Path, force: bool) -> str | None:

@@ -38,7 +38,7 @@ def refresh(feed: refreshing.Feed, force: bool) -> Note:
     try:
         change = refreshing.refresh(feed, force)
     except (UserError, OSError) as error:
-        outcome = "kept the last good data" if feed.origin else f"stopped, as {feed.path} was written over"
+        outcome = f"stopped, as {feed.path} was written over" if feed.in_place else "kept the last good data"
         return Note("warning" if isinstance(error, DownloadError) else "failed", f"{outcome}: {error}")
     return Note("done", change) if change else Note("unchanged", "same data")
 

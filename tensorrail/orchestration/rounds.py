@@ -62,7 +62,7 @@ def run_round(experiments: Sequence[str], force: bool, host: Host) -> Round:
                 step("adopt", name, partial(_given, note))
         unchecked = set()  # Refused data that lies where a build would read it.
         for feed in feeds_of(experiments):
-            if not step("refresh", feed.label, partial(steps.refresh, feed, force)) and not feed.origin:
+            if not step("refresh", feed.label, partial(steps.refresh, feed, force)) and feed.in_place:
                 unchecked.add(feed.path)
         reads = _paths_read(done.experiments)
         ready = [name for name in done.experiments if unchecked.isdisjoint(reads[name])]

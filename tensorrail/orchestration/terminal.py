@@ -1,12 +1,14 @@
 """A round in a terminal or under cron. It starts no server."""
 
 import sys
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tensorrail.orchestration.build import Build, start_build
 from tensorrail.orchestration.progress import show_progress
 from tensorrail.orchestration.round_steps import Note
+from tensorrail.settings.urls import redacted_message
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,11 @@ class Terminal:
         print(text, flush=True)
 
     def step(self, step: str, subject: str, work: Callable[[], Note]) -> Note:
-        note = work()
+        try:
+            note = work()
+        except Exception as error:  # As in a flow: the other experiments go on, and the round is recorded.
+            print(redacted_message(traceback.format_exc()), end="", file=sys.stderr, flush=True)
+            note = Note("failed", f"{step} crashed: {error!r}")
         if note.kind == "warning":
             print(f"warning: {note.line(subject)}", file=sys.stderr, flush=True)
         elif note.text and note.kind != "failed":

@@ -14,6 +14,8 @@ from tensorrail.orchestration import raw_data
 from tensorrail.orchestration.checking import check_settings
 from tensorrail.orchestration.dvc_internals import content_md5
 from tensorrail.orchestration.refresh import feeds_of, refresh
+from tensorrail.orchestration.round_steps import Note
+from tensorrail.orchestration.terminal import Terminal
 
 HOME = Path("data/raw/sales.csv")
 
@@ -70,6 +72,20 @@ def test_a_file_that_is_written_over_where_it_lies(cli, export):
     assert (refreshed(force=True), is_recorded(HOME)) == (["new data"], True)
 
 
+def test_refused_data_is_not_built_where_its_origin_is_the_snapshot_itself(cli, work, export):
+    add(cli, export)
+    work.set("datasets.sales.refresh", {"path": str(HOME.resolve())})
+    HOME.write_text(rows(range(30)))
+    assert "sales.csv was written over" in cli("update", status=1)
+    assert not Path("dvc.lock").exists()
+
+
+def test_a_step_that_crashes_fails_alone(capsys):
+    note = Terminal(None).step("report", "sales", lambda: {}["key"])
+    assert note == Note("failed", "report crashed: KeyError('key')")
+    assert "Traceback" in capsys.readouterr().err
+
+
 def test_a_followed_folder(cli, tmp_path):
     def draw(numbers):
         for number in numbers:
@@ -101,6 +117,7 @@ def test_rows_to_append_and_to_predict(cli, export, tmp_path):
     for broken, cause in [
         (rows([84], scale=1000), "jumped in the added rows"),
         (rows([84, 85])[:-2], "cut off"),
+        ('{"error": "too many requests, try later"}', "can't be read"),
     ]:
         week.write_text(broken)
         with pytest.raises(UserError, match=cause):
