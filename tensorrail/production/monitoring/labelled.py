@@ -58,7 +58,13 @@ def score_file(name: str, file: Path, force: bool, reading: dict[str, Any]) -> F
             found, known = listed(sorted(set(frame.actual))), listed(list(question.shares))
             raise UserError(f"{file} has the classes {found}, and the model has {known}")
         if seen and (count := _learned_from(predictor, seen, query, frame)):
-            query.note(f"The model learned from {counted(count, 'case')} of these, which flatters its score.")
+            cases = counted(count, "case")
+            query.note(
+                f"The model learned from rows with the inputs of {cases} of these. "
+                "That may be chance, but any that are the same cases flatter its score."
+                if seen.arrays["inputs_repeat"] and not predictor.schema.image_shape
+                else f"The model learned from {cases} of these, which flatters its score."
+            )
     return FileScore(model.version, Outcomes(frame, question), reference.metrics.get("test", {}))
 
 
@@ -82,15 +88,13 @@ def _folders(answers: pd.DataFrame, question: Question) -> pd.Series:
 
 
 def _learned_from(predictor: Predictor, seen: Seen, query: Query, frame: pd.DataFrame) -> int:
-    """By their contents. Inputs that repeat by chance can't tell."""
+    """By their contents."""
     schema, arrays, file = predictor.schema, seen.arrays, query.data
     assert isinstance(file, Path)
     learned = arrays["fitted"] | (predictor.final is not predictor)
     if schema.image_shape:
         hashes = hashing.of_contents((file / each).read_bytes() for each in frame.file)
         return int(np.isin(hashes, arrays["identities"][learned]).sum())
-    if arrays["inputs_repeat"]:
-        return 0
     formats = query.hint.model_copy(update=query.reading.model_dump(exclude_defaults=True))
     inputs = table_inputs(schema, file, formats).reindex(frame.line)
     values, labels = input_values({name: inputs[name] for name in schema.input_names}, len(inputs))

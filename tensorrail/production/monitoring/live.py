@@ -17,6 +17,7 @@ from tensorrail.settings.dataset import SeriesSource, TableSource
 from tensorrail.tasks.scoring import Scores
 
 MOST_ROWS = 5_000_000  # Older issues stay in the record, and are not scored.
+OF_ONE_CLASS = ("precision", "recall", "f1", "average_precision", "cost")
 RECENT = 4  # So many issues are also judged alone, as a long good record would hide a break.
 
 
@@ -24,7 +25,7 @@ RECENT = 4  # So many issues are also judged alone, as a long good record would 
 class Live:
     """`figures` holds plain values:
 
-    metric, rule: The leading metric, and the baseline's naive rule.
+    metric, rule: The leading metric, and the naive rule of the scored issues' baselines.
     cases, waiting: How many predictions have a true value, and how many have none yet.
     live, baseline, backtest: Scores by metric. The last is the mean of the models' own, by their cases.
     verdict: Against the baseline.
@@ -51,9 +52,10 @@ def live_score(name: str) -> Live | None:
     if not worse and len(numbers) > RECENT:
         recent = Outcomes(scored[scored.issue >= numbers[-RECENT]], question)
         worse = [f"{each} in the last {RECENT} issues" for each in _worse_than(recent, issues)]
+    rules = {issues[at].question.rule for at in numbers}
     figures = {
         "metric": question.metric,
-        "rule": question.rule,
+        "rule": rules.pop() if len(rules) == 1 else "each model's naive rule",
         "cases": len(scored),
         "waiting": len(frame) - len(scored),
         "live": whole.scores(),
@@ -71,8 +73,14 @@ def why_unscored(name: str) -> str:
     if not (issues := record.read_issues(name)):
         return "Nothing has been issued yet."
     question = issues[-1].question
-    if not question.time and "@case" not in record.read_answers(name, issues[-1]):
-        return "The predictions have no ID to find their true values by: set `source.id`, in both files."
+    if not question.time:
+        if "@case" not in (answers := record.read_answers(name, issues[-1])):
+            return "The predictions have no ID to find their true values by: set `source.id`, in both files."
+        if answers["@case"].isna().all():
+            return (
+                "The latest predictions can't be scored, as each one's ID was blank or had a label already. "
+                "An ID that is predicted again and again needs the period in it."
+            )
     return f"No prediction has its true value yet, of {counted(len(issues), 'issue')} in the record."
 
 
@@ -119,6 +127,9 @@ def _backtest(scored: pd.DataFrame, issues: list[Issue]) -> tuple[Scores, float]
     """The scores that the models' tests led one to expect of these cases, and the size of such a test."""
     counts = scored.issue.value_counts()
     table = pd.DataFrame([issues[at].backtest for at in counts.index], counts.index, dtype=float)
+    # Of two classes that are about as common, the positive one may change from model to model.
+    of_the_other = [issues[at].question.positive != issues[-1].question.positive for at in counts.index]
+    table.loc[of_the_other, table.columns.intersection(list(OF_ONE_CLASS))] = np.nan
     scores: Scores = {}
     for metric, values in table.dropna(axis=1, how="all").items():
         power, known = 2 if metric in METRICS and METRICS[str(metric)].root else 1, values.dropna()

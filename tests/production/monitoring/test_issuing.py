@@ -14,7 +14,7 @@ from tensorrail.production import in_use, promotion
 from tensorrail.production.monitoring import record
 from tensorrail.production.monitoring.drift import drift
 from tensorrail.production.monitoring.issuing import issue
-from tensorrail.production.monitoring.live import live_score
+from tensorrail.production.monitoring.live import live_score, why_unscored
 from tensorrail.production.monitoring.page import summary_markdown, write_report
 
 PARAMS = """\
@@ -121,6 +121,8 @@ def test_labels_come_late_and_are_revised_and_known_ones_never_count(here):
     with pytest.raises(UserError, match="Nothing was issued"):
         predict(HOMES[500:].assign(area=HOMES.area * 100))
     assert len(record.read_issues("homes")) == 2
+    predict(HOMES[:100])
+    assert "had a label already" in why_unscored("homes")
 
 
 @pytest.mark.routine
