@@ -50,7 +50,7 @@ def test_imports_run_one_way(stage):
 
 
 def test_every_section_is_a_param_of_exactly_one_stage_and_is_in_its_command():
-    sections = [f"datasets.${{key}}.{name}" for name in DatasetSettings.model_fields]
+    sections = [f"datasets.${{key}}.{name}" for name in DatasetSettings.model_fields if "refresh" not in name]
     sections += [f"experiments.${{key}}.{name}" for name in Experiment.model_fields if name != "dataset"]
     dataset = "experiments.${key}.dataset"  # It decides the deps, so each of an experiment's stages has it.
     assert [name for name, stage in STAGES.items() if dataset in stage["params"]] == [

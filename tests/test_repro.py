@@ -67,6 +67,7 @@ def test_dvc_exp_run_sets_a_value(built):
     assert "short" in built.run("dvc", "exp", "list").stdout
 
 
+@pytest.mark.routine
 def test_in_a_checkout_an_edit_to_the_library_rebuilds_the_stages_that_can_run_it(built):
     built.become_checkout()
     append(built.root / "tensorrail/models/training/fit.py", "# A comment.\n")

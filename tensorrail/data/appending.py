@@ -14,6 +14,7 @@ from tensorrail.data import hashing
 from tensorrail.data.reading.cells import Cells, counted
 from tensorrail.data.reading.delimited import HEAD_BYTES
 from tensorrail.data.reading.files import GZIP, PARQUET, is_plain_text, naming, read_cells
+from tensorrail.data.reading.labels import without_point_zero
 from tensorrail.data.reading.table import found_columns
 from tensorrail.data.reading.writing import spell
 from tensorrail.errors import UserError, listed
@@ -70,18 +71,34 @@ def append_rows(source: TableSource | SeriesSource, old: Path, new: Path, joined
     before, after = cells_of(old, source), cells_of(new, source)
     table = _stacked(before, after, new)
     text, count = _as_text(table), len(before.lines)
-    keys = _hashes(text[_key_columns(source, before.names) or before.names])
     rows = _hashes(text)
-    if not (pd.Index(keys[:count]).is_unique and pd.Index(keys[count:]).is_unique):
-        keys = np.concatenate([part + hashing.copy_numbers(part) for part in (rows[:count], rows[count:])])
+    keys = _row_keys(text[_key_columns(source, before.names)], rows, count)
     places, arrivals = pd.Index(keys[:count]).get_indexer(pd.Index(keys[count:])), np.arange(count, len(rows))
     added = places < 0
     replaced = ~added & (rows[places] != rows[count:])
+    for target in found_columns([source.target], before.names).values():
+        blank = (text[target].str.strip() == "").to_numpy()
+        replaced &= blank[places] | ~blank[count:]  # A label that has arrived is never lost.
     order = np.concatenate([np.arange(count), arrivals[added]])
     order[places[replaced]] = arrivals[replaced]
     if appended := Appended(int(added.sum()), int(replaced.sum()), int((~added & ~replaced).sum())):
         _write_like(old, before, table.take(order), source, joined)
     return appended
+
+
+def _row_keys(given: pd.DataFrame, rows: np.ndarray, count: int) -> np.ndarray:
+    """Unique among the `count` old rows, and among the new. A key that is blank, or that different rows of
+    one file share, gives way to the row's content.
+    """
+    keys, files = rows, np.arange(len(rows)) >= count
+    if len(given.columns):
+        given = given.apply(lambda cells: without_point_zero(cells.str.strip()))
+        distinct = pd.DataFrame(
+            {"file": files, "key": (keys := _hashes(given)), "row": rows}
+        ).drop_duplicates()
+        shared = distinct.key[distinct.duplicated(["file", "key"])]
+        keys = np.where(np.isin(keys, shared) | (given == "").all(axis=1), rows, keys)
+    return np.concatenate([part + hashing.copy_numbers(part) for part in (keys[:count], keys[count:])])
 
 
 def _key_columns(source: TableSource | SeriesSource, names: list[str]) -> list[str]:

@@ -84,3 +84,9 @@ def test_the_order_of_rows_is_no_change(tmp_path, other, reading, same):
     (tmp_path / "one").write_text("x,y\n1,2\n1,2\n3,4\n")
     (tmp_path / "other").write_text(other)
     assert same_rows(tmp_path / "one", tmp_path / "other", Reading(**reading)) == same
+
+
+def test_one_repeated_id_leaves_the_others_their_own_and_a_label_is_never_lost(tmp_path):
+    old, new = "id,x,y\n1,1,a\n2,2,\n3,3,c\n", "id,x,y\n2.0,2,b\n3.0,3,\n4,4,d\n4,5,e\n"
+    assert append(tmp_path, old, new, TABLE | {"id": "id"}) == Appended(added=2, replaced=1, known=1)
+    assert (tmp_path / "joined").read_text() == "id,x,y\n1,1,a\n2.0,2,b\n3,3,c\n4,4,d\n4,5,e\n"

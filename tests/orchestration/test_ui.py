@@ -61,6 +61,7 @@ def stage_is_alive(toy):
     return any("stage.sh" in " ".join(command) for command in toy.processes())
 
 
+@pytest.mark.routine
 def test_an_unattended_run_refreshes_builds_and_records(toy, publisher):
     toy.run("dvc", "repro")
     toy.commit()

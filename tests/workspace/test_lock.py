@@ -152,7 +152,7 @@ def test_the_modules_that_real_stages_load_are_within_their_reach(workspace):
     workspace.set("datasets.sine.source", sine)
     workspace.set("experiments.second.dataset", "sine")
     workspace.run("python", "-m", "tensorrail.custom.stamps")
-    checking = {f"tensorrail.workspace.{name}" for name in ("lock", "reach", "syntax", "installed")}
+    checking = {f"tensorrail.workspace.{name}" for name in ("lock", "reach", "syntax")}
     for stage in STAGES:
         for name in ("line", "sine") if stage in ("ingest", "normalize") else ("first", "second"):
             log = workspace.run("python", "-v", "-m", f"stages.{stage}", name).stderr

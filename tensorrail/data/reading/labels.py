@@ -3,6 +3,7 @@
 import unicodedata
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from tensorrail.data.reading.cells import counted, quoted, sample
@@ -39,3 +40,8 @@ def one_spelling(cells: pa.Array) -> tuple[pa.Array, list[str]]:
     if words != found:
         cells = pa.array(words, pa.string()).take(encoded.indices)
     return cells, [f"Read {', '.join(slips[:5])}{', …' * (len(slips) > 5)}."] * bool(slips)
+
+
+def without_point_zero(labels: pd.Series) -> pd.Series:
+    """As text, with 1.0 as 1: a column of whole numbers is exported so once it has a blank."""
+    return labels.astype("str").str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)

@@ -10,6 +10,7 @@ import pandas as pd
 from tensorrail.custom.features import check_rows_stand_alone, transform
 from tensorrail.data.calendars.calendar import as_numbers
 from tensorrail.data.reading.cells import counted
+from tensorrail.data.reading.labels import without_point_zero
 from tensorrail.data.reading.table import Table, find_column, header, read_table
 from tensorrail.data.reading.typed import require_times
 from tensorrail.data.schema import FeatureStep
@@ -80,7 +81,7 @@ def _read(
     if frame.empty:
         raise UserError(f"{path} has no row with a value for {target!r}")
     if labels:  # 1 and 1.0 are one class.
-        frame = frame.assign(**{target: frame[target].str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)})
+        frame = frame.assign(**{target: without_point_zero(frame[target])})
     return replace(table, frame=frame)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tensorrail.data.reading.columns import for_pandas
+from tensorrail.data.reading.labels import without_point_zero
 from tensorrail.models.predictor import Predictor
 from tensorrail.production.monitoring import truth
 from tensorrail.production.monitoring.batch import Batch
@@ -35,7 +36,10 @@ class TableBatch(Batch):
         answers["@baseline"] = constant_of(predictor.card, self.reference)
         if keys and keys[0] in answers:
             # A row whose outcome is known already may be one that the model learned from.
-            cases, known = truth.plain(answers[keys[0]]), truth.table_values(self.source, self.question)[0]
+            cases, known = (
+                without_point_zero(answers[keys[0]]),
+                truth.table_values(self.source, self.question)[0],
+            )
             answers["@case"] = cases.mask(cases.isin(known.case))
         return answers
 

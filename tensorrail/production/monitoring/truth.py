@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tensorrail.data.calendars.calendar import as_numbers
+from tensorrail.data.reading.labels import without_point_zero
 from tensorrail.data.reading.table import read_table
 from tensorrail.data.sources.load import load_source
 from tensorrail.data.storage.dataset import Dataset
@@ -62,19 +63,14 @@ def table_values(source: TableSource, question: Question) -> tuple[pd.DataFrame,
     table = read_table(located(source.path), source, [key, target], text, numbers=numbers)
     frame = table.frame.dropna()
     actual = as_classes(frame[target], question) if question.shares else frame[target]
-    found = pd.DataFrame({"case": plain(frame[key]), "actual": actual})
+    found = pd.DataFrame({"case": without_point_zero(frame[key]), "actual": actual})
     return found.drop_duplicates("case", keep="last"), table.units.get(target)
-
-
-def plain(labels: pd.Series) -> pd.Series:
-    """As text, with 1.0 as 1: a column of whole numbers is exported so once it has a blank."""
-    return labels.astype("str").str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
 
 
 def as_classes(labels: pd.Series, question: Question) -> pd.Series:
     """In the model's spelling, where they differ from one of its classes by letter case alone."""
     own = {name.casefold(): name for name in question.shares}
-    labels = plain(labels)
+    labels = without_point_zero(labels)
     spelled = {
         each: each if each in question.shares else own.get(each.casefold(), each) for each in set(labels)
     }

@@ -44,7 +44,9 @@ experiments:
 RANDOM = np.random.default_rng(0)
 DAYS = pd.date_range("2024-01-01", periods=300)
 SALES = pd.concat(
-    pd.DataFrame({"day": DAYS, "shop": shop, "sold": RANDOM.normal(100 + 20 * (DAYS.weekday > 4), 5).round()})
+    pd.DataFrame(
+        {"day": DAYS, "shop": shop, "sold": RANDOM.normal(100 + 20 * (DAYS.day_of_week > 4), 5).round()}
+    )
     for shop in ("007", "<b>mall</b>")
 )
 HOMES = pd.DataFrame({"id": [f"H{number}" for number in range(600)], "area": RANDOM.uniform(30, 200, 600)})

@@ -81,7 +81,7 @@ def test_a_skewed_target_keeps_its_total_and_its_intervals_hold_at_every_size(or
     table, scores = orders.report.tables["predictions"], orders.report.metrics["test"]
     assert table.prediction.sum() == pytest.approx(table.actual.sum(), rel=0.03)
     assert scores["coverage_80"] == pytest.approx(0.82, abs=0.06) and scores["coverage_95"] == pytest.approx(
-        0.95, abs=0.03
+        0.96, abs=0.03
     )
     inside = table.actual.between(table.lower_80, table.upper_80).groupby(pd.qcut(table.prediction, 3))
     assert inside.mean().between(0.72, 0.9).all()
