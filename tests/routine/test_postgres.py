@@ -97,7 +97,7 @@ def test_rounds_on_postgresql(postgres, work, cli, monkeypatch):
     work.environment["SHOP_DB"] = os.environ["SHOP_DB"]
     flow = work.run("python", "-c", SCHEDULED_ROUND)
     printed += [flow.stdout, flow.stderr]
-    for words in ("Failed sales: kept the last good data", "Live mae", "stays in use"):
+    for words in ("Failed sales: kept the last good data", "After 14 predictions", "stays in use"):
         assert words in flow.stdout
     postgres.stop()
     assert "kept the last good data: the database in SHOP_DB can't be reached" in update()

@@ -152,8 +152,7 @@ def test_a_rollback_and_the_last_good_outputs_outlast_rounds(work, cli, tmp_path
     assert "evaluate@sales failed" in cli("update", status=1)
 
     Path("data/raw/sales.csv").write_text(sales(0)[:50].to_csv(index=False))
-    params = Path("params.yaml")
-    params.write_text("".join(line for line in params.read_text().splitlines(True) if "refresh" not in line))
+    work.set("datasets.sales.refresh", None)
     assert "sales.csv was written over" in cli("update", status=1)
     assert outputs() == good
 
