@@ -3,11 +3,14 @@
 import numpy as np
 from pydantic import BaseModel
 
+from tensorrail.data.calendars.offsets import moved, nth_weekday
+
 MONTH_DAYS = {
     "end": "ends",
     "last_weekday": "last weekdays",
     "first_weekday": "first weekdays",
 }
+_MONTH_ENDS = {"end": "ME", "last_weekday": "BME"}
 ORDINALS = ("first", "second", "third", "fourth", "last")
 WEEKDAYS = ("Thu", "Fri", "Sat", "Sun", "Mon", "Tue", "Wed")  # Day 0, 1 January 1970, was a Thursday.
 ALL_MONTHS = np.arange("1600-01", "3100-01", dtype="M8[M]")
@@ -27,7 +30,7 @@ class FiscalYear(BaseModel, frozen=True, defer_build=True):
             return (self.day + 364 * np.arange(-500, 1100)).astype("M8[D]")
         month, past = self.follows
         latest = day_in_month(ALL_MONTHS[month::12], "end") + past * ONE_DAY
-        return np.busday_offset(latest, 0, roll="backward", weekmask=WEEKDAYS[self.day % 7])
+        return nth_weekday(latest + ONE_DAY, -1, WEEKDAYS[self.day % 7])
 
     def days(self) -> np.ndarray:
         return (self.turns()[:, None] + 7 * np.array(self.weeks) * ONE_DAY).ravel()
@@ -35,16 +38,15 @@ class FiscalYear(BaseModel, frozen=True, defer_build=True):
 
 def day_in_month(months: np.ndarray, day: int | str) -> np.ndarray:
     """`day` is a number, a key of MONTH_DAYS, or an ordinal and a weekday such as "third Fri"."""
-    first, last = months.astype("M8[D]"), (months + ONE_MONTH).astype("M8[D]") - ONE_DAY
+    eve = months.astype("M8[D]") - ONE_DAY
     if isinstance(day, int):
-        return np.minimum(first + (day - 1) * ONE_DAY, last)
-    if day == "end":
-        return last
-    ordinal, weekday = day.replace("_", " ").split()
-    mask = "1111100" if weekday == "weekday" else weekday
+        return np.minimum(eve + day * ONE_DAY, day_in_month(months, "end"))
+    if day in MONTH_DAYS:
+        return moved(eve, "B") if day == "first_weekday" else moved(eve + ONE_DAY, _MONTH_ENDS[day])
+    ordinal, weekday = day.split()
     if ordinal == "last":
-        return np.busday_offset(last, 0, roll="backward", weekmask=mask)
-    return np.busday_offset(first, ORDINALS.index(ordinal), roll="forward", weekmask=mask)
+        return nth_weekday((months + ONE_MONTH).astype("M8[D]"), -1, weekday)
+    return nth_weekday(eve, ORDINALS.index(ordinal) + 1, weekday)
 
 
 def usual_day(days: np.ndarray) -> int | str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tensorrail.data.calendars.offsets import nth_weekday
 from tensorrail.errors import UserError
 
 _DAY = np.timedelta64(1, "D")
@@ -16,7 +17,7 @@ def are_year_weeks(numbers: np.ndarray) -> bool:
 def mondays(numbers: np.ndarray) -> np.ndarray:
     years, weeks = np.divmod(numbers.astype(np.int64), 100)
     fourth = (years - 1970).astype("M8[Y]").astype("M8[D]") + 3 * _DAY  # It is always in week 1.
-    days = np.busday_offset(fourth, 0, roll="backward", weekmask="Mon") + 7 * (weeks - 1) * _DAY
+    days = nth_weekday(fourth + _DAY, -1, "Mon") + 7 * (weeks - 1) * _DAY
     if (wrong := year_weeks(days) != numbers).any():
         raise UserError(
             f"the times look like years and weeks, but {numbers[wrong][0]:.0f} is no ISO week; "
@@ -27,6 +28,6 @@ def mondays(numbers: np.ndarray) -> np.ndarray:
 
 def year_weeks(dates: np.ndarray) -> np.ndarray:
     """A week belongs to the year of its Thursday."""
-    thursdays = np.busday_offset(dates.astype("M8[D]"), 0, roll="backward", weekmask="Mon") + 3 * _DAY
+    thursdays = nth_weekday(dates.astype("M8[D]") + _DAY, -1, "Mon") + 3 * _DAY
     years = thursdays.astype("M8[Y]")
     return 100 * (years.astype(int) + 1970) + (thursdays - years).astype(int) // 7 + 1
