@@ -54,11 +54,13 @@ class Transformer:
         seen = tf.reduce_any(tf.math.is_finite(patches), axis=[1, 3])
         firsts = tf.reduce_min(tf.where(seen, tf.range(count), count - ahead - 1), axis=1)
         order = tf.argsort(firsts, stable=True)
-        size = tf.maximum(TOKENS_AT_ONCE // (self._columns * (count + 1 - tf.reduce_min(firsts))), 1)
-        batches = (tf.size(order) + size - 1) // size
+        tokens = tf.size(order) * self._columns * (count + 1 - tf.reduce_min(firsts))
+        # Every batch reads all the weights, so none is left with a few cases.
+        batches = tf.clip_by_value((tokens + TOKENS_AT_ONCE // 2) // TOKENS_AT_ONCE, 1, tf.size(order))
+        ends = tf.range(batches + 1) * tf.size(order) // batches
 
         def run(number: tf.Tensor, answers: tf.TensorArray) -> tuple[tf.Tensor, tf.TensorArray]:
-            cases = order[number * size : (number + 1) * size]
+            cases = order[ends[number] : ends[number + 1]]
             quantiles = self._quantiles(tf.gather(patches, cases)[:, :, firsts[cases[0]] :], ahead)
             return number + 1, answers.write(number, quantiles)
 
