@@ -36,10 +36,22 @@ def keys_of(dataset: Dataset, series: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def future_table(predictor: Predictor, dataset: Dataset, steps: int, widths: Widths) -> pd.DataFrame:
-    """Columns: the keys if any, the time, then those of `forecast_columns`."""
-    (calendar, _, groups), series = dataset.timeline(), np.flatnonzero(dataset.running)
+    """Columns: the keys if any, the time, then those of `forecast_columns`.
+
+    Where a series and its plan skip steps, its rows are the plan's first.
+    """
     if predictor.card.windowing.quantiles:  # Other members read only the past of a known column.
         dataset.require_future(steps)
+    if dataset.planned is None or not predictor.card.windowing.quantiles:
+        return _every_step(predictor, dataset, steps, widths)
+    given = dataset.future_given(dataset.planned.shape[1])[dataset.running]
+    wanted = given & (given.cumsum(axis=1) <= steps)
+    reach = int(np.flatnonzero(wanted.any(axis=0))[-1]) + 1
+    return _every_step(predictor, dataset, reach, widths)[wanted[:, :reach].ravel()].reset_index(drop=True)
+
+
+def _every_step(predictor: Predictor, dataset: Dataset, steps: int, widths: Widths) -> pd.DataFrame:
+    (calendar, _, groups), series = dataset.timeline(), np.flatnonzero(dataset.running)
     origins, ahead = (np.bincount(groups).cumsum() - 1)[series], dataset.future_times(steps)[series]
     columns = forecast_columns(
         predictor, dataset, origins, forecasts(predictor, dataset, origins, steps), widths

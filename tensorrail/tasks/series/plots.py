@@ -8,6 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from tensorrail.data.calendars.calendar import Calendar
+from tensorrail.data.calendars.weeks import mondays
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.evaluation.report import Evaluation
 from tensorrail.evaluation.style import ACTUAL, BASELINE, MODEL, figure, shorten
@@ -37,13 +39,10 @@ def future(test: Evaluation, forecast: pd.DataFrame, verdict: str) -> Figure:
         )
         ahead = forecast.iloc[start : start + steps]
         # The lines start from the last value, so that a single step can be seen.
-        when = np.append(
-            calendar.show(times[rows[-1:]]), calendar.show(calendar.future(times[rows[-1:]], steps))
-        )
+        past = _on_axis(calendar, calendar.show(times[rows]))
+        when = np.append(past[-1:], _on_axis(calendar, ahead.iloc[:, first - 1].to_numpy()))
         path = {name: np.append(dataset.targets[rows[-1]], ahead[name]) for name in ahead.columns[first:]}
-        axes.plot(
-            calendar.show(times[rows]), dataset.targets[rows], color=ACTUAL, linewidth=1, label="history"
-        )
+        axes.plot(past, dataset.targets[rows], color=ACTUAL, linewidth=1, label="history")
         axes.plot(when, path["forecast"], color=MODEL, marker="." if steps < 30 else "", label="forecast")
         for level, alpha in zip(LEVELS, (0.25, 0.12), strict=True):
             band = path[f"lower_{level}"], path[f"upper_{level}"]
@@ -61,7 +60,7 @@ def backtest(test: Evaluation, ranked: pd.Index, quality: str) -> Figure:
     drawing, panels = _panels(test, title, ranked.to_numpy(), quality)
     for series, axes in panels:
         cases = _a_horizon_apart(origins, np.flatnonzero(groups[origins] == series), horizon)
-        when = calendar.show(_times_after(dataset, origins[cases], horizon).ravel())
+        when = _on_axis(calendar, calendar.show(_times_after(dataset, origins[cases], horizon).ravel()))
         axes.plot(when, actual[cases].ravel(), color=ACTUAL, linewidth=2, label="actual")
         # Each forecast is a line of its own, so that the jump to the next is not taken for a prediction.
         pieces = (horizon, -1) if horizon > 1 else (-1, 1)
@@ -78,6 +77,11 @@ def backtest(test: Evaluation, ranked: pd.Index, quality: str) -> Figure:
             lines[0].set_label(label)
     drawing.axes[-1].legend(**LEGEND_BELOW)
     return drawing
+
+
+def _on_axis(calendar: Calendar, shown: np.ndarray) -> np.ndarray:
+    """Weeks such as 202352 would jump at each year's end."""
+    return mondays(shown) if calendar.numbered_weeks else shown
 
 
 def _times_after(dataset: Dataset, origins: np.ndarray, steps: int) -> np.ndarray:

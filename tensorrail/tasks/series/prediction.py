@@ -147,19 +147,10 @@ class ForecastingPrediction(Prediction):
                 query.note(f"{column.name!r} has future values that training did not, such as {new[0]!r}.")
 
     def forecast(self, query: Query, dataset: Dataset, steps: int) -> pd.DataFrame:
-        """Where a series and its plan skip steps, the answers are for the plan's first rows."""
-        intervals = self.predictor.card.calibration.intervals
-        if dataset.planned is None or not self.predictor.card.windowing.quantiles:
-            return future_table(self.predictor, dataset, steps, intervals)
-        dataset.require_future(steps)
-        given = dataset.future_given(dataset.planned.shape[1])[dataset.running]
-        wanted = given & (given.cumsum(axis=1) <= steps)
-        reach = int(np.flatnonzero(wanted.any(axis=0))[-1]) + 1
-        if reach > steps:
+        table = future_table(self.predictor, dataset, steps, self.predictor.card.calibration.intervals)
+        if self.predictor.card.windowing.quantiles and not dataset.future_given(steps)[dataset.running].all():
             query.note("The future rows skip some steps, as the history does. Those get no forecast.")
-        whole = replace(dataset, planned=np.ones_like(dataset.planned))
-        table = future_table(self.predictor, whole, reach, intervals)
-        return table[wanted[:, :reach].ravel()].reset_index(drop=True)
+        return table
 
     def _check_history(self, dataset: Dataset, name: str) -> None:
         calendar, times, groups = dataset.timeline()

@@ -108,6 +108,22 @@ def test_totals_and_errors_by_series(shops):
     assert {"worst", "test", "forecast"} <= shops.report.plots.keys()
 
 
+def test_the_report_forecasts_the_rows_of_a_plan_that_skips_steps_as_predict_does(by_default):
+    days = pd.date_range("2024-01-01", periods=124).delete([5, 20, 33, 47, 80, 121])
+    frame = pd.DataFrame({"t": days, "y": np.random.default_rng(0).normal(50, 5, 118), "offer": days.day % 2})
+    frame.loc[115:, "y"] = np.nan
+    built = by_default(frame, 3, known=["offer"])
+    assert built.forecast["t"].tolist() == list(days[-3:])
+    assert built.model.predict(frame)["forecast"].tolist() == pytest.approx(list(built.forecast["forecast"]))
+
+
+def test_week_numbers_are_drawn_evenly_across_a_new_year(by_default):
+    weeks = pd.date_range("2022-01-03", "2023-12-18", freq="W-MON").strftime("%G%V").astype(int)
+    frame = pd.DataFrame({"t": weeks, "y": np.random.default_rng(0).normal(50, 5, len(weeks))})
+    lines = by_default(frame, 3).report.plots["forecast"].axes[0].lines
+    assert {gap for line in lines[:2] for gap in np.diff(line.get_xydata()[:, 0])} == {7}
+
+
 def test_a_forecast_past_the_plan_is_refused(shops):
     with pytest.raises(UserError, match="future rows with 'offer' are needed for 9"):
         build_report(*shops.built, Evaluate(forecast_steps=9))
