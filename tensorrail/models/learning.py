@@ -73,7 +73,7 @@ def learn(
             judged = replace(requests[name], judge=validation.judge(dict(graphs)))
             graphs[name], cards[name], held_out = _fit(member, judged)
             if request.folds is not None and held_out is not None:
-                validation.out_of_fold[name] = held_out
+                validation.answered[name] = held_out
         scored = validation.blend(replace(card, members=cards), graphs)
         request.shared.clear()
         refits = {}

@@ -67,6 +67,11 @@ class FitRequest:
     judge: Judge | None = None
     shared: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def stop_at(self) -> int | None:
+        """With nothing left to validate on, a refit stops where validation stopped the scored network."""
+        return self.earlier.kept_step if self.earlier and self.settings.patience else None
+
     def named(self, name: str) -> Self:
         """With folders and a title of its own."""
         return replace(

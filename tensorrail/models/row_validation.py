@@ -6,13 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from tensorrail.evaluation.metrics import METRICS
-from tensorrail.models.backend import tf
 from tensorrail.models.blending import blend_weights
 from tensorrail.models.card import Calibration, Card
 from tensorrail.models.member import Judge
 from tensorrail.models.predictor import Graphs, Predictor
 from tensorrail.models.validation import Validation
-from tensorrail.tasks.scoring import metric_of_loss
+from tensorrail.tasks.scoring import smooth_metric
 from tensorrail.tasks.tables.intervals import fit_bands
 
 FEWEST_LATEST = 50
@@ -21,8 +20,7 @@ SHARPNESSES = 2 ** np.linspace(-1, 1, 41)
 
 class RowValidation(Validation):
     def judge(self, earlier: Graphs) -> Judge:
-        metric, truth = metric_of_loss(self._card), self._cases.truth
-        metric = "log_loss" if self._card.schema.classes else metric
+        metric, truth = smooth_metric(self._card), self._cases.truth
 
         def error(answers: np.ndarray) -> float:
             return METRICS[metric].error(truth, answers)
@@ -37,7 +35,7 @@ class RowValidation(Validation):
         card = self._with_weights(card, members)
         blend = sum(card.members[name].weight * each for name, each in self._answers(members).items())
         card = replace(card, calibration=self._calibration(card, np.asarray(blend)))
-        if self.out_of_fold:
+        if self.folds is not None:
             cases = replace(self._cases, truth=self._cases.truth.deciding(card.calibration.decision))
             scores = cases.scores(self._finished(np.asarray(blend), card.calibration), cases.metrics[0])
             card = replace(card, validation=scores)
@@ -55,13 +53,10 @@ class RowValidation(Validation):
         actual = self._cases.truth.actual
         if not card.schema.classes:
             return Calibration(bands=fit_bands(actual[self._telling], blend[self._telling]))
-        plain = Calibration(sharpness=_sharpness(actual, blend) if self.out_of_fold else 1.0)
+        plain = Calibration(sharpness=1.0 if self.folds is None else _sharpness(actual, blend))
         if len(card.schema.classes) > 2:
             return plain
         return plain.model_copy(update={"decision": self._decision(self._finished(blend, plain))})
-
-    def _finished(self, blend: np.ndarray, calibration: Calibration) -> np.ndarray:
-        return np.asarray(self.encoding.finish(tf.constant(blend), calibration))
 
 
 def _sharpness(actual: np.ndarray, probabilities: np.ndarray) -> float:

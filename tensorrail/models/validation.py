@@ -9,6 +9,7 @@ import numpy as np
 from tensorrail.evaluation.decisions import Decision
 from tensorrail.evaluation.metrics import METRICS
 from tensorrail.evaluation.thresholds import choose_decision
+from tensorrail.models.backend import tf
 from tensorrail.models.blending import blend_weights
 from tensorrail.models.card import Calibration, Card
 from tensorrail.models.member import FitRequest, Judge
@@ -22,14 +23,13 @@ LEAST_WEIGHT = 0.1  # Less gains too little for the time that a member takes to 
 
 
 class Validation:
-    """`out_of_fold` has the members' answers where they trained by folds, as their graphs saw those rows."""
+    """`answered` keeps each member's answers. The caller adds the out-of-fold ones."""
 
     def __init__(self, card: Card, request: FitRequest, settings: Evaluate) -> None:
         self.encoding, self.folds = request.encoding, request.folds
         self._card, self._dataset, self._settings = card, request.dataset, settings
         self._rows = request.train if request.validation is None else request.validation
-        self.out_of_fold: dict[str, np.ndarray] = {}
-        self._answered: dict[str, np.ndarray] = {}
+        self.answered: dict[str, np.ndarray] = {}
 
     def answer_error(self, answer: TensorFunction) -> float:
         return self._error(self._predictions(answer))
@@ -54,10 +54,9 @@ class Validation:
         )
 
     def _answers(self, members: Graphs) -> dict[str, np.ndarray]:
-        self._answered |= self.out_of_fold
-        for name in members.keys() - self._answered.keys():
-            self._answered[name] = self._predictions(members[name])
-        return {name: self._answered[name] for name in members}
+        for name in members.keys() - self.answered.keys():
+            self.answered[name] = self._predictions(members[name])
+        return {name: self.answered[name] for name in members}
 
     def _weighted(self, card: Card, answers: Mapping[str, np.ndarray], weights: list[float]) -> Card:
         members = {
@@ -79,6 +78,9 @@ class Validation:
 
     def _predictions(self, answer: TensorFunction) -> np.ndarray:
         return self.encoding.predict(answer, self._dataset, self._cases.rows)
+
+    def _finished(self, blend: np.ndarray, calibration: Calibration) -> np.ndarray:
+        return np.asarray(self.encoding.finish(tf.constant(blend), calibration))
 
     def _decision(self, predicted: np.ndarray) -> Decision:
         metric = leading_metric(self._card, self._settings)

@@ -4,10 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from tensorrail.settings.section import Count, Positive, Section, Text, suggest
+from tensorrail.settings.section import Count, Positive, Section, Share, Text, suggest
 from tensorrail.settings.window import MAX_STEPS
 
-Share = Annotated[float, Field(gt=0, le=1)]
 COST_KEYS = {"false_negative_cost", "false_positive_cost"}
 
 

@@ -1,18 +1,16 @@
 """The kinds of member that are made for tables."""
 
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import Field
 
 from tensorrail.errors import UserError
 from tensorrail.settings.member import Member
 from tensorrail.settings.networks import Width
-from tensorrail.settings.section import Count, NonNegative, Positive, Rate
+from tensorrail.settings.section import Count, NonNegative, Positive, Rate, Share
 
 if TYPE_CHECKING:
     from tensorrail.models.member import FitRequest, Fitted
-
-Share = Annotated[float, Field(gt=0, le=1)]
 
 
 class TableMember(Member):

@@ -59,6 +59,11 @@ def metric_of_loss(card: Card) -> str:
     return METRIC_OF_LOSS.get(card.loss, Scoring.of(card.schema.task).usual_metric)
 
 
+def smooth_metric(card: Card) -> str:
+    """One that moves with every case, where accuracy moves with few."""
+    return "log_loss" if card.schema.classes else metric_of_loss(card)
+
+
 def leading_metric(card: Card, settings: Evaluate) -> str:
     """The one that `show`, sweeps and the verdict follow."""
     if settings.metric or not card.schema.classes:

@@ -6,7 +6,6 @@ import numpy as np
 
 from tensorrail.data.storage.dataset import Part
 from tensorrail.evaluation.metrics import coverage, known_mean
-from tensorrail.models.backend import tf
 from tensorrail.models.blending import blend_weights
 from tensorrail.models.card import Calibration, Card
 from tensorrail.models.predictor import Graphs, Predictor
@@ -60,9 +59,6 @@ class QuantileValidation(Validation):
         )
         ends = dict(zip(COLUMNS, np.moveaxis(finished, -1, 0), strict=True))
         return [coverage(actual, ends[f"lower_{level}"], ends[f"upper_{level}"]) for level in INTERVALS]
-
-    def _finished(self, blend: np.ndarray, calibration: Calibration) -> np.ndarray:
-        return np.asarray(self.encoding.finish(tf.constant(blend), calibration))
 
     def _is_of_counts(self) -> bool:
         targets = self._dataset.targets[self._dataset.parts == Part.TRAIN]

@@ -38,8 +38,7 @@ def train_network(
         request.checkpoints,
         request.logs,
         request.title,
-        # With nothing left to validate on, a refit stops where validation stopped the scored network.
-        stop_at=request.earlier.kept_step if request.earlier and settings.patience else None,
+        stop_at=request.stop_at,
         error=_error_of_weights(network, answer, request) if settings.patience else None,
     )
 

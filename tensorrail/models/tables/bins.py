@@ -4,7 +4,9 @@ import numpy as np
 
 from tensorrail.models.backend import tf
 from tensorrail.models.interpolation import places_among
-from tensorrail.models.tables.features import FEW_CATEGORIES, Features, Flags, Table
+from tensorrail.models.member import FitRequest
+from tensorrail.models.tables.features import Features, Flags, Table, table_of
+from tensorrail.tasks.tables.widths import FEW_CATEGORIES
 
 TOP = 255
 ROWS_AT_ONCE = 2**14
@@ -37,6 +39,14 @@ class Bins:
             for at in range(0, len(features.codes), ROWS_AT_ONCE)
         )
         return np.concatenate([self(part).numpy().astype(np.uint8) for part in parts])
+
+
+def binned_table(request: FitRequest) -> tuple[Bins, np.ndarray]:
+    """With its rows' bins. They are found once for all the members of a blend."""
+    if "bins" not in request.shared:
+        bins = Bins(table := table_of(request))
+        request.shared["bins"] = bins, bins.of_all(table.features)
+    return request.shared["bins"]
 
 
 def _edges(values: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from tensorrail.models.backend import tf
 from tensorrail.models.card import Curves
 from tensorrail.models.graph import Raw
 from tensorrail.models.member import FitRequest, Fitted
-from tensorrail.models.tables.bins import TOP, Bins
+from tensorrail.models.tables.bins import TOP, binned_table
 from tensorrail.models.tables.features import Table, table_of
 from tensorrail.models.tables.growing import Growth, Plan, grow
 from tensorrail.models.tables.target import Target
@@ -44,9 +44,7 @@ class Boosted:
 
 def fit_trees(settings: Trees, request: FitRequest) -> Fitted:
     """With folds, one more fit on all their rows is kept: it answers in a fraction of their time."""
-    table = table_of(request)
-    bins = Bins(table)
-    binned = bins.of_all(table.features)
+    table, (bins, binned) = table_of(request), binned_table(request)
     rounds = (
         min(round(LONGER * request.earlier.kept_step), settings.rounds)
         if request.earlier

@@ -16,8 +16,8 @@ from tensorrail.models.tables.stacking import Stacked, stack_category, stack_tex
 from tensorrail.models.tables.target import Target
 from tensorrail.tasks.tables.dates import date_parts
 from tensorrail.tasks.tables.encoding import RowEncoding, recoding, values_and_texts
+from tensorrail.tasks.tables.widths import FEW_CATEGORIES
 
-FEW_CATEGORIES = 12  # A column with more also gets its means of the target.
 TURNS, TEXT_FOLDS = 100, 5
 SAMPLE = 100_000  # The rows that quantiles are taken from.
 

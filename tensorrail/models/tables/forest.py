@@ -10,7 +10,7 @@ from sklearn.tree import ExtraTreeRegressor
 from tensorrail.models.backend import tf
 from tensorrail.models.graph import Raw
 from tensorrail.models.member import FitRequest, Fitted
-from tensorrail.models.tables.bins import Bins
+from tensorrail.models.tables.bins import binned_table
 from tensorrail.models.tables.features import table_of
 from tensorrail.models.tables.growing import Plan, grow
 from tensorrail.models.tables.walking import Tree, Woods
@@ -28,10 +28,10 @@ class Grove:
 
 
 def fit_forest(settings: Forest, request: FitRequest) -> Fitted:
-    table = table_of(request)
-    bins, featurizer, target = Bins(table), table.featurizer, table.target
+    table, (bins, codes) = table_of(request), binned_table(request)
+    featurizer, target = table.featurizer, table.target
     # The squared error of class flags is Gini's impurity, so one kind of tree serves both tasks.
-    binned, means = bins.of_all(table.features).astype(np.float32), target.means(table.targets)
+    binned, means = codes.astype(np.float32), target.means(table.targets)
 
     def extend(grove: Grove, fold: int, size: int) -> np.ndarray:
         train, held = table.folds != fold, binned[table.held(fold)]

@@ -9,9 +9,10 @@ from tensorrail.models.folds import in_row_order
 from tensorrail.models.graph import Raw
 from tensorrail.models.logistic import logit_weights, on_one_thread
 from tensorrail.models.member import FitRequest, Fitted
-from tensorrail.models.tables.features import FEW_CATEGORIES, Features, Flags, table_of
+from tensorrail.models.tables.features import Features, Flags, table_of
 from tensorrail.models.tables.target import Target
 from tensorrail.settings.tables import Ridge
+from tensorrail.tasks.tables.widths import FEW_CATEGORIES
 
 FURTHEST = 30.0  # Deviations from the mean, so that a slip of typing gives no absurd answer.
 

@@ -49,19 +49,19 @@ def fit_tabular(settings: Tabular, request: FitRequest) -> Fitted:
 
     learning, checking = _cases(table, copies, inputs)
     places = request.checkpoints, request.logs, request.title
-    latest: list[np.ndarray] = []
+    latest = np.empty(0)
 
     def error(weights: Tensors) -> float:
+        nonlocal latest
         assert judge
-        latest[:] = [held_out(weights)]
-        return judge.blended_error(latest[0])
+        latest = held_out(weights)
+        return judge.blended_error(latest)
 
     def is_losing(done: float) -> bool:
-        return bool(judge and done >= TRIAL and judge.is_losing(latest[0]))
+        return bool(judge and done >= TRIAL and judge.is_losing(latest))
 
-    stop_at = request.earlier.kept_step if request.earlier and train.patience else None
     watching = (error, is_losing) if judge and train.patience else (None, None)
-    curves = fit(network, learning, checking, train, target.loss, *places, stop_at, *watching)
+    curves = fit(network, learning, checking, train, target.loss, *places, request.stop_at, *watching)
 
     curves = curves.model_copy(update={"metric": "Tweedie loss" if target.loss == "tweedie" else None})
 

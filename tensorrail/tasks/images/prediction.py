@@ -12,12 +12,12 @@ from tensorrail.data.sources.pixels import read_image
 from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
 from tensorrail.tasks.images.encoding import ImageClassificationEncoding
-from tensorrail.tasks.prediction import Query, Tensors
-from tensorrail.tasks.tables.answers import keyed
-from tensorrail.tasks.tables.prediction import ClassificationPrediction
+from tensorrail.tasks.prediction import Prediction, Query, Tensors
+from tensorrail.tasks.tables.answers import class_columns, keyed
+from tensorrail.tasks.tables.prediction import class_outputs
 
 
-class ImageClassificationPrediction(ClassificationPrediction):
+class ImageClassificationPrediction(Prediction):
     def answers(self, query: Query) -> pd.DataFrame:
         if not isinstance(path := query.data, Path):
             raise UserError("this model takes an image or a folder of images, found a DataFrame")
@@ -32,7 +32,14 @@ class ImageClassificationPrediction(ClassificationPrediction):
         # A name that is not UTF-8 can't be written as it is.
         spelled = (os.fsencode(file.relative_to(folder).as_posix()) for file in files)
         names = np.array([name.decode(errors="backslashreplace") for name in spelled])
-        return keyed({"file": names}, self.columns(answers))
+        return keyed({"file": names}, class_columns(self.predictor.card, answers))
+
+    def blank_answers(self) -> pd.DataFrame:
+        none = np.empty((0, len(self.schema.classes)), np.float32)
+        return keyed({"file": np.empty(0, str)}, class_columns(self.predictor.card, none))
+
+    def export_outputs(self, answer: tf.Tensor) -> Tensors:
+        return class_outputs(self.predictor.card, answer)
 
     def export_inputs(self) -> dict[str, tf.TensorSpec]:
         return {"images": tf.TensorSpec([None, None, None, self.schema.image_shape[-1]], tf.uint8)}

@@ -4,13 +4,12 @@ import numpy as np
 
 from tensorrail.models.backend import tf
 
-PARTS = ("hour", "weekday", "day", "month")
 _DAY = 86_400
 _FIRST_DAYS = np.arange("1800-01", "2300-01", dtype="M8[M]").astype("M8[D]").astype(float)
 
 
 def date_parts(seconds: tf.Tensor) -> tf.Tensor:
-    """[rows, dates × PARTS], each from 0 to 1, from [rows, dates] seconds since 1970. NaN stays NaN."""
+    """[rows, dates × DATE_PARTS], each from 0 to 1, from [rows, dates] seconds since 1970. NaN stays NaN."""
     missing = tf.math.is_nan(seconds)
     days = tf.where(missing, tf.zeros_like(seconds), seconds) / _DAY
     whole = tf.floor(days)

@@ -5,6 +5,7 @@ import numpy as np
 from tensorrail.data.storage.dataset import Dataset, Part
 from tensorrail.errors import UserError
 from tensorrail.tasks.defaults import Block, Defaults, batch_size, train_section
+from tensorrail.tasks.tables.widths import DATE_PARTS, FEW_CATEGORIES
 
 ENTITIES_HELD_OUT = 10
 FOLDED_ROWS = 100_000  # Past this the validation rows are plenty on their own.
@@ -58,10 +59,9 @@ def _trees(rows: int) -> Block:
 
 def _network(dataset: Dataset) -> Block:
     classes, labels = len(dataset.schema.classes), dataset.labels.inputs
-    numbers = sum({"number": 1, "time": 5}.get(column.type, 0) for column in dataset.schema.inputs)
-    numbers += (classes if classes > 2 else 1) * sum(
-        len(each) > 12 for each in labels.values()
-    )  # Stacked ones.
+    widths = {"number": 1, "time": 1 + len(DATE_PARTS)}
+    stacked = sum(len(each) > FEW_CATEGORIES for each in labels.values()) * (classes if classes > 2 else 1)
+    numbers = stacked + sum(widths.get(column.type, 0) for column in dataset.schema.inputs)
     return {"kind": "tabular"} | ({} if 8 * numbers <= WAVES else {"frequencies": WAVES // numbers})
 
 

@@ -14,8 +14,9 @@ from tensorrail.models.graph import Raw
 from tensorrail.models.networks.cases import Batch, Cases
 from tensorrail.tasks.encoding import Encoding, TensorFunction
 from tensorrail.tasks.tables.categories import category_codes
-from tensorrail.tasks.tables.dates import PARTS, date_parts
+from tensorrail.tasks.tables.dates import date_parts
 from tensorrail.tasks.tables.ngrams import hashed_counts
+from tensorrail.tasks.tables.widths import DATE_PARTS
 
 TEXT_WIDTH = 1024
 
@@ -33,7 +34,7 @@ class RowEncoding(Encoding):
 
     @cached_property
     def input_shape(self) -> tuple[int, ...]:
-        widths = {"number": 1, "time": 1 + len(PARTS), "text": TEXT_WIDTH}
+        widths = {"number": 1, "time": 1 + len(DATE_PARTS), "text": TEXT_WIDTH}
         sizes = [widths.get(each.type) or len(_flagged(each)) for each in self.schema.inputs]
         return (sum(sizes) + len(self.scaling.incomplete),)
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from tensorrail.evaluation.metrics import METRICS
 from tensorrail.evaluation.report import Evaluation, Report
 from tensorrail.evaluation.style import ACTUAL, MODEL, figure, shorten
-from tensorrail.tasks.scoring import metric_of_loss
+from tensorrail.tasks.scoring import smooth_metric
 from tensorrail.tasks.tables.encoding import RowEncoding
 
 ANSWERS, FEWEST_ROWS = 12_000, 50  # For all columns together; and for each.
@@ -24,10 +24,9 @@ def add_to(report: Report, test: Evaluation) -> None:
 
 
 def _table(test: Evaluation) -> pd.DataFrame:
-    """By the loss, which moves with every row where accuracy moves with few."""
     dataset, predictor, random = test.dataset, test.predictor, np.random.default_rng(0)
     names, encoding = dataset.schema.input_names, predictor.encoding
-    metric = METRICS[name := "log_loss" if dataset.schema.classes else metric_of_loss(predictor.card)]
+    metric = METRICS[name := smooth_metric(predictor.card)]
     terms = metric.terms
     assert terms and isinstance(encoding, RowEncoding)
     wanted = max(ANSWERS // len(names), FEWEST_ROWS)

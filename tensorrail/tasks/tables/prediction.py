@@ -10,6 +10,7 @@ from tensorrail.data.reading.columns import for_pandas
 from tensorrail.data.reading.typed import Piece
 from tensorrail.evaluation.decisions import decide
 from tensorrail.models.backend import tf
+from tensorrail.models.card import Card
 from tensorrail.models.graph import Raw
 from tensorrail.models.predictor import Predictor
 from tensorrail.tasks.prediction import Prediction, Query, Tensors
@@ -29,9 +30,6 @@ class RegressionPrediction(Prediction):
         return pd.concat(frames, ignore_index=True) if frames[1:] else frames[0]
 
     def pieces(self, query: Query) -> Iterator[tuple[pd.DataFrame, float]]:
-        if self.schema.image_shape:  # Their class has its own `answers`.
-            yield from super().pieces(query)
-            return
         for piece, keys, answers in self._answered(query):
             keys = {name: for_pandas(cells) for name, cells in keys.items()}
             if isinstance(query.data, pd.DataFrame):
@@ -41,30 +39,20 @@ class RegressionPrediction(Prediction):
                 yield keyed({"line": piece.lines, **keys}, answers), piece.done
 
     def arrays(self, query: Query) -> Iterator[Columns]:
-        if self.schema.image_shape:
-            return super().arrays(query)
         return (
             keyed_columns({"line": piece.lines, **keys}, each) for piece, keys, each in self._answered(query)
         )
 
     def warm_up(self) -> None:
         """One traced call then takes the place of an eager one for each member and each later step."""
-        if not self.schema.image_shape:
-            spec = self.predictor.encoding.raw_spec
-            self._run = tf.function(self._outputs, autograph=False).get_concrete_function(spec)
-            self._run(self.blank_case())
-        else:
-            super().warm_up()
+        spec = self.predictor.encoding.raw_spec
+        self._run = tf.function(self._outputs, autograph=False).get_concrete_function(spec)
+        self._run(self.blank_case())
 
     def blank_answers(self) -> pd.DataFrame:
-        keys = dict.fromkeys(
-            ["file"] if self.schema.image_shape else self.schema.names_of("key"), np.array([""])
-        )
-        lines = {} if self.schema.image_shape else {"line": np.array([1])}
-        return keyed(lines | keys, self.columns(self.predictor.answer(self.blank_case()).numpy()))[:0]
-
-    def columns(self, answers: np.ndarray) -> Columns:
-        return {name: np.asarray(column) for name, column in self.export_outputs(answers).items()}
+        keys = {"line": np.array([1])} | dict.fromkeys(self.schema.names_of("key"), np.array([""]))
+        outputs = {name: each.numpy() for name, each in self._run(self.blank_case()).items()}
+        return keyed(keys, self._named(outputs))[:0]
 
     def export_outputs(self, answer: tf.Tensor) -> Tensors:
         return {"prediction": answer, **interval_ends(answer, self.predictor.card.calibration.bands)}
@@ -105,18 +93,19 @@ class RegressionPrediction(Prediction):
 
 
 class ClassificationPrediction(RegressionPrediction):
-    def columns(self, answers: np.ndarray) -> Columns:
-        return class_columns(self.predictor.card, answers)
-
     def export_outputs(self, answer: tf.Tensor) -> Tensors:
-        codes = decide(answer, self.predictor.card.calibration.decision, tf.experimental.numpy)
-        return {
-            "prediction": tf.gather(self.schema.classes, codes),
-            "probabilities": tf.cast(answer, tf.float32),
-        }
+        return class_outputs(self.predictor.card, answer)
 
     def _outputs(self, raw: Raw) -> Tensors:
         return {"probabilities": self.predictor.answer(raw)}
 
     def _named(self, outputs: Columns) -> Columns:
-        return self.columns(outputs["probabilities"])
+        return class_columns(self.predictor.card, outputs["probabilities"])
+
+
+def class_outputs(card: Card, probabilities: tf.Tensor) -> Tensors:
+    codes = decide(probabilities, card.calibration.decision, tf.experimental.numpy)
+    return {
+        "prediction": tf.gather(card.schema.classes, codes),
+        "probabilities": tf.cast(probabilities, tf.float32),
+    }
