@@ -103,7 +103,7 @@ def start_build(
 ) -> Iterator[Build]:
     """Build the stages `targets`, or all, calling `watch` from a thread. Leaving stops the stages."""
     request = json.dumps({"targets": targets, "jobs": jobs})
-    command = [sys.executable, "-m", "tensorrail.orchestration.builder", request]
+    command = [sys.executable, "-u", "-m", "tensorrail.orchestration", request]
     with supervised(command, cwd=root(), env=environment(), stdout=subprocess.PIPE) as process:
         yield Build(process, watch)
 

@@ -1,10 +1,8 @@
-"""The process that runs the stale stages side by side: `python -m` this with a JSON request.
+"""Run the stale stages side by side, in a process of its own.
 
 It holds DVC's lock from start to end, so a `dvc repro` typed meanwhile is refused rather than mixed in.
 """
 
-import json
-import sys
 import time
 from collections.abc import Sequence
 from multiprocessing.connection import wait
@@ -14,6 +12,7 @@ from tensorrail.errors import UserError
 from tensorrail.orchestration.durations import expected_seconds, remember_seconds
 from tensorrail.orchestration.dvc_internals import PRELIMINARY, Pipeline, locked_pipeline
 from tensorrail.orchestration.events import BuildEvent
+from tensorrail.orchestration.fork_server import ForkServer
 from tensorrail.orchestration.job import Job
 from tensorrail.orchestration.lock_file import LockFile
 from tensorrail.orchestration.scheduler import Scheduler
@@ -25,7 +24,7 @@ from tensorrail.workspace.root import root
 LOG_POLL_SECONDS = 0.25
 
 
-def main(targets: list[str], jobs: int | None) -> None:
+def build(targets: list[str], jobs: int | None, forks: ForkServer | None) -> None:
     waiting = BuildEvent("waiting", text="Waiting for another DVC command to end")
     with locked_pipeline(root(), on_wait=waiting.send) as pipeline:
         whole = pipeline.graph(targets)
@@ -39,7 +38,7 @@ def main(targets: list[str], jobs: int | None) -> None:
                 BuildEvent("cached", name).send()
         if stale:
             scheduler = Scheduler({name: graph[name] for name in stale}, expected_seconds(pipeline, graph))
-            _run(pipeline, scheduler, LockFile(order=stale), jobs or process.cores())
+            _run(pipeline, scheduler, LockFile(order=stale), jobs or process.cores(), forks)
 
 
 def run_preliminary_stages(pipeline: Pipeline, names: Sequence[str]) -> None:
@@ -58,12 +57,14 @@ def _without_preliminary(names: Sequence[str]) -> list[str]:
     return [name for name in names if name not in PRELIMINARY]
 
 
-def _run(pipeline: Pipeline, scheduler: Scheduler, lock_file: LockFile, jobs: int) -> None:
+def _run(
+    pipeline: Pipeline, scheduler: Scheduler, lock_file: LockFile, jobs: int, forks: ForkServer | None
+) -> None:
     running: list[Job] = []
     while True:
         while len(running) < jobs and (name := scheduler.take()):
             BuildEvent("started", name).send()
-            running.append(Job(pipeline, name, scheduler.share(process.cores(), jobs)))
+            running.append(Job(pipeline, name, scheduler.share(process.cores(), jobs), forks))
         if not running:
             return
         ended = wait([job.connection for job in running], LOG_POLL_SECONDS)
@@ -88,12 +89,3 @@ def _conclude(job: Job, scheduler: Scheduler, lock_file: LockFile) -> None:
         remember_seconds(job.name, seconds)
     scheduler.finish(job.name)
     BuildEvent("cached" if result.cached else "done", job.name, f"{seconds:.1f} s").send()
-
-
-if __name__ == "__main__":
-    try:
-        main(**json.loads(sys.argv[1]))
-    except (UserError, OSError) as error:
-        BuildEvent("finished", text=str(error)).send()
-    else:
-        BuildEvent("finished").send()

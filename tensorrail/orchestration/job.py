@@ -13,6 +13,7 @@ from urllib.parse import quote
 
 from tensorrail.errors import DownloadError, UserError
 from tensorrail.orchestration.dvc_internals import Pipeline, StageResult
+from tensorrail.orchestration.fork_server import ForkServer
 from tensorrail.orchestration.programs import environment
 from tensorrail.orchestration.raw_data import require_current
 from tensorrail.workspace import paths
@@ -23,7 +24,7 @@ LOGS = paths.SCRATCH / "logs"
 class Job:
     """`connection` becomes readable when the stage has ended."""
 
-    def __init__(self, pipeline: Pipeline, name: str, threads: int) -> None:
+    def __init__(self, pipeline: Pipeline, name: str, threads: int, forks: ForkServer | None = None) -> None:
         self.name, self.started = name, time.monotonic()
         log = pipeline.root / LOGS / f"{quote(name, safe='@')}.log"
         log.parent.mkdir(parents=True, exist_ok=True)
@@ -32,7 +33,7 @@ class Job:
         pipeline.prepare_to_fork()
         context = multiprocessing.get_context("fork")
         self.connection, sender = context.Pipe(duplex=False)
-        self._process = context.Process(target=_work, args=(pipeline, name, threads, log, sender))
+        self._process = context.Process(target=_work, args=(pipeline, name, threads, forks, log, sender))
         self._process.start()
         sender.close()
 
@@ -49,21 +50,23 @@ class Job:
             self._log.close()
 
 
-def _work(pipeline: Pipeline, name: str, threads: int, log: Path, sender: Connection) -> None:
+def _work(
+    pipeline: Pipeline, name: str, threads: int, forks: ForkServer | None, log: Path, sender: Connection
+) -> None:
     os.environ.update(environment(), TENSORRAIL_THREADS=str(threads), PYTHONUNBUFFERED="1")
     with log.open("a") as file:
         for descriptor in (1, 2):
             os.dup2(file.fileno(), descriptor)
-    result = _attempt(pipeline, name, log)
+    result = _attempt(pipeline, name, forks, log)
     for delay in DownloadError.retry_delays_seconds:
         if result.exit_status == DownloadError.exit_status:
             print(f"Trying again in {delay} s", flush=True)
             time.sleep(delay)
-            result = _attempt(pipeline, name, log)
+            result = _attempt(pipeline, name, forks, log)
     sender.send(result)
 
 
-def _attempt(pipeline: Pipeline, name: str, log: Path) -> StageResult:
+def _attempt(pipeline: Pipeline, name: str, forks: ForkServer | None, log: Path) -> StageResult:
     """The error of a failed command is its own error line, or after a crash its status and last words."""
     try:
         for path in pipeline.files(name).outputs:
@@ -71,7 +74,7 @@ def _attempt(pipeline: Pipeline, name: str, log: Path) -> StageResult:
     except UserError as error:
         return StageResult(error=str(error))
     start = log.stat().st_size
-    result = pipeline.reproduce(name)
+    result = pipeline.reproduce(name, forks)
     if not result.exit_status:
         return result
     lines = [line for line in log.read_bytes()[start:].decode(errors="replace").splitlines() if line.strip()]

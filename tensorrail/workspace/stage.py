@@ -18,7 +18,7 @@ from tensorrail.data.storage import checksums
 from tensorrail.errors import UserError
 from tensorrail.settings.params import read_params
 from tensorrail.workspace import installed, paths
-from tensorrail.workspace.lock import LOCK, is_checkout, read_lock, require_locked
+from tensorrail.workspace.lock import LOCK, is_checkout, read_lock, require_locked, stage_reach
 
 
 class StageRun:
@@ -85,7 +85,9 @@ class StageRun:
         shutil.rmtree(self._staging, ignore_errors=True)
 
     def _edited_code(self) -> list[Path]:
-        touched = [path for path in _code() if stages.STARTED <= path.stat().st_ctime_ns <= time.time_ns()]
+        touched = [
+            path for path in _code(self._stage) if stages.STARTED <= path.stat().st_ctime_ns <= time.time_ns()
+        ]
         if not touched or is_checkout(Path.cwd()):
             return touched
         # A new hard link, as uv makes for another environment, touches an installed file but is no edit.
@@ -116,12 +118,10 @@ def run_stage(stage: str, work: Callable[[StageRun], None]) -> NoReturn:
     os._exit(status)  # TensorFlow's teardown takes time in which an edit would go unseen.
 
 
-def _code() -> list[Path]:
-    modules = [
-        module
-        for name, module in list(sys.modules.items())
-        if name.split(".")[0] in ("tensorrail", "__main__")
-    ]
+def _code(stage: str) -> list[Path]:
+    """The script, and the modules that it has loaded. A fork also holds some that only other stages use."""
+    names = ["__main__", *stage_reach(Path.cwd(), stage).modules]
+    modules = [sys.modules[name] for name in names if name in sys.modules]
     return sorted(Path(module.__file__) for module in modules if module.__file__)
 
 

@@ -10,7 +10,7 @@ from tensorrail.evaluation.results import print_results
 from tensorrail.files import write_whole
 
 CHECK_LOCK = Path(__file__).resolve().parents[2] / ".ci/check_lock.py"
-BUILD = "python", "-m", "tensorrail.orchestration.builder", '{"targets": [], "jobs": 2}'
+BUILD = "python", "-m", "tensorrail.orchestration", '{"targets": [], "jobs": 2}'
 
 
 def rows(workspace):

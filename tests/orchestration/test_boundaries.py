@@ -1,4 +1,4 @@
-"""DVC's and Prefect's internals each have one module, so that a new release of either is mended there."""
+"""DVC's and Prefect's internals each have one place, so that a new release of either is mended there."""
 
 import ast
 from pathlib import Path
@@ -22,16 +22,16 @@ def imports():
     for file in (file for folder in SOURCES for file in (ROOT / folder).rglob("*.py")):
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Import):
-                yield from ((alias.name.split("."), file.name) for alias in node.names)
+                yield from ((alias.name.split("."), file) for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and node.module:
-                yield node.module.split("."), file.name
+                yield node.module.split("."), file
 
 
-def test_one_module_imports_dvc():
+def test_one_package_imports_dvc():
     libraries = ("dvc", "dvc_data", "dvc_objects", "scmrepo")
-    assert {file for module, file in imports() if module[0] in libraries} == {"dvc_internals.py"}
+    assert {file.parent.name for module, file in imports() if module[0] in libraries} == {"dvc_internals"}
 
 
 def test_one_module_imports_what_prefect_does_not_document():
     parts = [(module[1], file) for module, file in imports() if module[0] == "prefect" and module[1:]]
-    assert {file for part, file in parts if part not in DOCUMENTED} == {"prefect_internals.py"}
+    assert {file.name for part, file in parts if part not in DOCUMENTED} == {"prefect_internals.py"}

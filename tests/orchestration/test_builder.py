@@ -7,7 +7,7 @@ import pytest
 
 def command(experiments=(), jobs=2):
     request = json.dumps({"targets": [f"evaluate@{name}" for name in experiments], "jobs": jobs})
-    return "python", "-m", "tensorrail.orchestration.builder", request
+    return "python", "-m", "tensorrail.orchestration", request
 
 
 def build(toy, **request):

@@ -60,7 +60,7 @@ def test_a_workspace_in_a_larger_repository_records_itself_alone(toy):
     toy.run("git", "add", "../notes.txt")
     toy.run("git", "rm", "--cached", "gone.txt")
     toy.edit("params.yaml", "steps: 2", "steps: 3")
-    toy.run("python", "-m", "tensorrail.orchestration.builder", '{"targets": [], "jobs": 2}')
+    toy.run("python", "-m", "tensorrail.orchestration", '{"targets": [], "jobs": 2}')
     before = git_state(toy)
 
     name = toy.python(RECORD)

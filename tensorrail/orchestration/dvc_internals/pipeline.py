@@ -1,53 +1,39 @@
-"""Every use of DVC other than its command line. Names, paths and plain values go in and come out.
-
-tests/orchestration/test_dvc_internals.py fails when a release of DVC changes what this relies on.
-"""
+"""The stages and their outputs."""
 
 import copy
 import functools
 import hashlib
 import logging
 import subprocess
-import tempfile
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, chdir, contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dvc.exceptions import DvcException
-from dvc.fs import FileSystem
-from dvc.lock import LockError, LockNoop
 from dvc.output import Output
 from dvc.repo import Repo
-from dvc.repo.experiments.refs import ExpRefInfo
 from dvc.repo.reproduce import get_active_graph, plan_repro
-from dvc.rwlock import RWLOCK_FILE, RWLockFileCorruptedError, rwlock
-from dvc.scm import RevError
 from dvc.stage import PipelineStage, Stage
 from dvc.stage import run as running
 from dvc.stage.exceptions import StageCmdFailedError
 from dvc.stage.serialize import to_single_stage_lockfile
-from dvc.utils.serialize import LOADERS, dumps_yaml, parse_yaml
+from dvc.utils.serialize import dumps_yaml
 from dvc_data.hashfile.checkout import CheckoutError, checkout
-from dvc_data.hashfile.hash import file_md5
-from dvc_data.hashfile.hash_info import HashInfo
-from dvc_data.hashfile.tree import Tree
-from dvc_data.index.index import DataIndexDirError
 
 from tensorrail.custom.stamps import all_stamps
 from tensorrail.errors import UserError
 from tensorrail.files import write_whole
+from tensorrail.orchestration.dvc_internals.repository import describe, lock_if_idle, open_repo, private_locks
+from tensorrail.orchestration.fork_server import ForkServer
 from tensorrail.settings.params import read_params
 from tensorrail.workspace import paths
 from tensorrail.workspace.lock import outdated_stages
 
 # Cheap stages that rerun on any edit, and pass on to each other stage only the part that concerns it.
 PRELIMINARY = ("library", "stamps")
-DVC_IGNORED = {"__pycache__", ".DS_Store"}
-
-_parse_once = functools.lru_cache(parse_yaml)
 
 
 @dataclass(frozen=True)
@@ -145,14 +131,14 @@ class Pipeline:
         """A fork must not inherit an open SQLite connection."""
         self._repo.state.close()
 
-    def reproduce(self, name: str) -> StageResult:
+    def reproduce(self, name: str, forks: ForkServer | None = None) -> StageResult:
         """Run one stage, or restore it from the run cache. Only what its command prints is printed.
 
         dvc.lock is left to the caller, so that several processes can do this at once.
         """
         stage = self._stages[name]
         logging.getLogger("dvc").setLevel(logging.WARNING)
-        with chdir(self.root), _private_locks(self._repo), _exit_statuses() as statuses:
+        with chdir(self.root), private_locks(self._repo), _exit_statuses(forks) as statuses:
             try:
                 if not stage.reproduce():
                     return StageResult(cached=True)
@@ -163,7 +149,7 @@ class Pipeline:
             except StageCmdFailedError:
                 return StageResult(error=f"exited with {statuses[-1]}", exit_status=statuses[-1])
             except (DvcException, OSError) as error:
-                return StageResult(error=_describe(error))
+                return StageResult(error=describe(error))
 
     def is_recorded(self, path: Path) -> bool:
         """Whether `path` is as its `.dvc` file says, with a copy in the cache."""
@@ -213,20 +199,20 @@ class Pipeline:
 @contextmanager
 def open_pipeline(root: Path) -> Iterator[Pipeline]:
     """For reading. It takes no lock, and so also works during a build."""
-    with _open(root) as repo, _private_locks(repo):
+    with open_repo(root) as repo, private_locks(repo):
         yield Pipeline(repo)
 
 
 @contextmanager
 def locked_pipeline(root: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[Pipeline]:
     """Under DVC's lock, once no other DVC command is at work in the workspace."""
-    with _open(root) as repo:
-        if not _lock_if_idle(repo):
+    with open_repo(root) as repo:
+        if not lock_if_idle(repo):
             on_wait()
-            while not _lock_if_idle(repo):
+            while not lock_if_idle(repo):
                 time.sleep(1)
         try:
-            with _private_locks(repo):
+            with private_locks(repo):
                 yield Pipeline(repo)
         finally:
             repo.lock.unlock()
@@ -241,80 +227,6 @@ def stale_stage_names(root: Path, targets: Sequence[str] = ()) -> list[str]:
         stamps = all_stamps(root, read_params(root / paths.PARAMS))
         contents = {pipeline.root / path: content for path, content in stamps.items()}
         return pipeline.stale(pipeline.graph(targets), True, contents, outdated_stages(root))
-
-
-def fetch(root: Path, path: Path | str, rev: str, destination: Path) -> None:
-    """Copy a file or folder as it was at `rev`, from git, the cache or the remote. `path` is from `root`."""
-    try:
-        with _open(root) as repo, repo.switch(rev):
-            repo.dvcfs.get(f"/{Path(path).as_posix()}", str(destination))
-    except (FileNotFoundError, DataIndexDirError) as error:
-        raise UserError(f"{path} is not in {rev}, or neither the cache nor the remote holds it") from error
-    except (UserError, OSError) as error:
-        raise UserError(f"cannot get {path} at {rev}: {error}") from error
-
-
-def read_at(root: Path, path: Path, rev: str) -> bytes | None:
-    """A file that git holds at `rev`, or None where there is no such file or commit."""
-    with _open(root) as repo, suppress(FileNotFoundError, RevError), repo.switch(rev):
-        return repo.fs.read_bytes(repo.fs.join(repo.root_dir, path.as_posix()))
-    return None
-
-
-def folder_md5(path: Path) -> str:
-    """The hash that dvc.lock would record for the folder, which ends in `.dir`."""
-    tree = Tree()
-    for file in filter(Path.is_file, path.rglob("*")):
-        if DVC_IGNORED.isdisjoint(parts := file.relative_to(path).parts):
-            tree.add(parts, None, HashInfo("md5", file_md5(str(file))))
-    tree.digest()
-    return tree.oid
-
-
-def content_md5(path: Path) -> str:
-    """The same, for a file or a folder."""
-    return folder_md5(path) if path.is_dir() else file_md5(str(path))
-
-
-def run_cache_folder(root: Path) -> Path:
-    with _open(root) as repo:
-        return Path(repo.stage_cache.cache_dir)
-
-
-def experiment_ref(commit: str, name: str) -> str:
-    """The git ref under which `dvc exp` finds an experiment of `commit`."""
-    return str(ExpRefInfo(commit, name))
-
-
-def parse_lock(text: str) -> dict[str, Any]:
-    return parse_yaml(text, "dvc.lock")
-
-
-def format_lock(content: Mapping[str, Any]) -> str:
-    """Part of dvc.lock, folded as DVC folds it."""
-    return dumps_yaml(content)
-
-
-@contextmanager
-def _open(root: Path) -> Iterator[Repo]:
-    """It never stages files in git, and its errors are the user's."""
-    LOADERS[".yaml"] = LOADERS[".lock"] = _load_params
-    try:
-        with Repo(str(root.resolve()), config={"core": {"autostage": False}}) as repo:
-            yield repo
-    except DvcException as error:
-        raise UserError(_describe(error)) from error
-
-
-def _load_params(path: str, fs: FileSystem, **_: Any) -> Any:
-    # DVC parses params.yaml seven times for each stage that it runs, which is most of its own time.
-    return copy.deepcopy(_parse_once(fs.read_text(path, encoding="utf-8"), path))
-
-
-def _describe(error: BaseException) -> str:
-    """DVC's message and its causes, on one line."""
-    message = " ".join(str(error).split())
-    return f"{message}: {_describe(error.__cause__)}" if error.__cause__ else message
 
 
 def _in_dvc_yaml(stage: Stage) -> bool:
@@ -332,12 +244,15 @@ def _local(entries: Sequence[Output]) -> list[Path]:
 
 
 @contextmanager
-def _exit_statuses() -> Iterator[list[int]]:
+def _exit_statuses(forks: ForkServer | None) -> Iterator[list[int]]:
     """The exit status of each command that DVC runs meanwhile. DVC itself tells them in prose alone."""
     statuses: list[int] = []
 
     def run(executable: str, cmd: str, **options: Any) -> None:
-        statuses.append(subprocess.call(running._make_cmd(executable, cmd), **options))
+        status = forks.run(cmd, Path(options["cwd"]), options["env"]) if forks else None
+        statuses.append(
+            subprocess.call(running._make_cmd(executable, cmd), **options) if status is None else status
+        )
         if statuses[-1]:
             raise StageCmdFailedError(cmd, statuses[-1])
 
@@ -346,33 +261,3 @@ def _exit_statuses() -> Iterator[list[int]]:
         yield statuses
     finally:
         running._run = original
-
-
-@contextmanager
-def _private_locks(repo: Repo) -> Iterator[None]:
-    """Give `repo` locks of its own, for a reader or for work under a lock that is already held."""
-    shared = repo.lock, repo.tmp_dir
-    with tempfile.TemporaryDirectory(dir=repo.tmp_dir) as folder:
-        repo.lock, repo.tmp_dir = LockNoop(), folder
-        repo.lock.lock()
-        try:
-            yield
-        finally:
-            repo.lock, repo.tmp_dir = shared
-
-
-def _lock_if_idle(repo: Repo) -> bool:
-    # While its stage runs, `dvc repro` lets go of the lock and holds only a claim on the stage's paths.
-    # It needs the lock back to record the stage, so a claim on any path means that we must wait.
-    hardlink = repo.config["core"].get("hardlink_lock", False)
-    with suppress(LockError), ExitStack() as held:
-        held.enter_context(repo.lock)
-        try:
-            with rwlock(
-                repo.tmp_dir, repo.fs, "tensorrail", read=[], write=[repo.root_dir], hardlink=hardlink
-            ):
-                held.pop_all()
-                return True
-        except RWLockFileCorruptedError:  # DVC was killed while writing its claims.
-            Path(repo.tmp_dir, RWLOCK_FILE).unlink()
-    return False
