@@ -60,9 +60,12 @@ def with_future(
     """Set `future` and `planned` from the plan. Holidays alone are listed for `steps`, or two years."""
     country, calendar = dataset.schema.country, dataset.timeline()[0]
     if layout.known:
-        rows = _plan_rows(dataset, plan, layout, note)
+        times = calendar.read(plan[layout.time].to_numpy()) if len(plan) else np.empty(0)
+        rows = _plan_rows(dataset, _series_of(dataset, plan, layout, note), times, note)
         future = _placed(plan.iloc[rows[rows >= 0]], layout, dataset.labels.inputs, rows >= 0)
         dataset = replace(dataset, future=future, planned=_complete(dataset, future, layout) & (rows >= 0))
+        if not calendar.regular and len(plan):
+            dataset = replace(dataset, planned_times=_planned_times(dataset, rows, times))
     if not country:
         return dataset
     if dataset.future is None:
@@ -107,13 +110,18 @@ def _complete(dataset: Dataset, future: np.ndarray, layout: Layout) -> np.ndarra
     return complete
 
 
+def _planned_times(dataset: Dataset, rows: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """[series, steps]: each row's own time, and the usual spacing after a series' last."""
+    usual = dataset.future_times(rows.shape[1])
+    delays = pd.DataFrame(times[rows] - usual).where(rows >= 0).ffill(axis=1).fillna(0)
+    return usual + delays.to_numpy()
+
+
 def _plan_rows(
-    dataset: Dataset, plan: pd.DataFrame, layout: Layout, note: Callable[[str], None]
+    dataset: Dataset, series: np.ndarray, times: np.ndarray, note: Callable[[str], None]
 ) -> np.ndarray:
-    """[series, steps]: the position in `plan` of each step's row, or -1."""
-    calendar = dataset.timeline()[0]
-    series, last = _series_of(dataset, plan, layout, note), dataset.last_times()
-    times = calendar.read(plan[layout.time].to_numpy()) if len(plan) else np.empty(0)
+    """[series, steps]: the position of each step's row among the plan's `series` and `times`, or -1."""
+    calendar, last = dataset.timeline()[0], dataset.last_times()
     usable = np.flatnonzero((series >= 0) & (times > last[series]))
     series, times = series[usable], times[usable]
     # Room for a plan that skips steps, and for closed days after its last row.

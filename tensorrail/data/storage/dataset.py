@@ -67,6 +67,7 @@ class Dataset(Folder):
         entities as its groups.
     future: [series, steps, known columns] as in `values`, for the steps after each series' last row.
     planned: [series, steps] of bool: where the file gave that future. None if it is holidays alone.
+    planned_times: [series, steps], for a series at irregular times: the times of that future.
     ended: [series] of bool, if any series stopped before the others. Those get no forecast.
     """
 
@@ -83,6 +84,7 @@ class Dataset(Folder):
     groups: np.ndarray | None = None
     future: np.ndarray | None = None
     planned: np.ndarray | None = None
+    planned_times: np.ndarray | None = None
     ended: np.ndarray | None = None
 
     def keys(self, rows: np.ndarray) -> dict[str, np.ndarray]:
@@ -125,8 +127,11 @@ class Dataset(Folder):
 
     def future_times(self, steps: int) -> np.ndarray:
         """[series, steps], after each series' last row."""
+        calendar, planned = self.timeline()[0], self.planned_times
+        if planned is not None:
+            return np.hstack([planned, calendar.future(planned[:, -1], steps)])[:, :steps]
         distinct, series = np.unique(self.last_times(), return_inverse=True)
-        return self.timeline()[0].future(distinct, steps)[series]
+        return calendar.future(distinct, steps)[series]
 
     def closed(self, times: np.ndarray, series: np.ndarray) -> np.ndarray:
         """Where a series never opens, as on a shop's Sundays. `series` has the leading axes of `times`."""

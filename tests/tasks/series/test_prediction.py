@@ -77,6 +77,14 @@ def test_a_plan_that_skips_steps_as_its_history_does_is_answered_row_for_row(pla
     assert planner.predict(frame)["time"].tolist() == list(days[-3:])
 
 
+def test_a_plan_at_irregular_times_is_answered_at_those_times(model_of):
+    seconds = np.random.default_rng(0).integers(1000, 90_000, 103).cumsum()
+    times = pd.Timestamp("2024-01-01") + pd.to_timedelta(seconds, "s")
+    frame = series(times, load=seconds % 5)
+    frame.loc[100:, "y"] = np.nan
+    assert model_of(frame, known=["load"]).predict(frame)["time"].tolist() == list(times[-3:])
+
+
 def test_a_feature_step_adds_past_columns_beside_the_known_ones(model_of, sales, tmp_path, monkeypatch):
     (tmp_path / "custom").mkdir()
     code = "def transform(frame):\n    return frame.assign(lift=frame.y.shift(7) * frame.promo)\n"
