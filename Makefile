@@ -1,4 +1,4 @@
-# `make` sets up .venv and builds every experiment. docs/install.md lists the other targets.
+# `make` sets up .venv and builds every experiment. docs/reference/architecture.md lists the other targets.
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed

@@ -1,4 +1,4 @@
-"""The routes of docs/teams.md, with a folder as the remote."""
+"""The routes of docs/reference/pipeline.md for teams, with a folder as the remote."""
 
 import re
 import shutil

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Backbone(Pretrained):
-    """A linear classifier on Meta's [pretrained DINOv2](images.md). It takes steps only to `fine_tune`."""
+    """A linear classifier on [DINOv2](reference/models.md#image-models). Only `fine_tune` takes steps."""
 
     kind: Literal["dinov2"]
     size: int = Field(

@@ -28,7 +28,8 @@ class FileSource(Reading):
     url: str | None = Field(None, description="Where each round downloads a newer copy from.")
     target: Text = Field(description="The column to predict.")
     transform: CustomPath | None = Field(
-        None, description="A [feature step](custom.md#a-feature-step): a file with `transform(frame)`."
+        None,
+        description="A [feature step](reference/custom.md#a-feature-step): a file with `transform(frame)`.",
     )
 
 
@@ -86,7 +87,7 @@ class SeriesSource(FileSource):
     )
     known: list[Text] = Field(
         [],
-        description="Columns of numbers or text [known in advance](series.md#columns-known-in-advance).",
+        description="Numbers or text [known in advance](reference/data.md#columns-known-in-advance).",
     )
     country: str | None = Field(
         None, description="A code such as `US` or `DE-BY`, whose public holidays become known columns."

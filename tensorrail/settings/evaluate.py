@@ -20,7 +20,8 @@ def _known_metric(name: str) -> str:
 
 class Evaluate(Section):
     metric: Annotated[str, AfterValidator(_known_metric)] | None = Field(
-        None, description="The [score](scores.md) that leads. By default it suits the task and the loss."
+        None,
+        description="The [score](reference/scores.md) that leads. By default it suits the task and the loss.",
     )
     positive: Text | None = Field(None, description="Of two classes, the one to find. By default the rarer.")
     threshold: Share | None = Field(

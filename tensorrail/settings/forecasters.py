@@ -25,7 +25,7 @@ class Forecaster(Member):
 
 
 class Chronos(Forecaster, Pretrained):
-    """Amazon's [pretrained Chronos-2](forecasting.md#pretrained-weights). It needs no training."""
+    """Amazon's [pretrained Chronos-2](reference/models.md#pretrained-weights). It needs no training."""
 
     kind: Literal["chronos"]
     learns: ClassVar[bool] = False

@@ -120,7 +120,7 @@ class Lstm(Recurrent):
 
 
 class PythonModel(Member):
-    """[Your own Keras model](custom.md). Any further key is passed to its `build` as a keyword."""
+    """[Your own Keras model](reference/custom.md). Any further key is a keyword for its `build`."""
 
     model_config = ConfigDict(extra="allow")
     kind: Literal["python"]

@@ -17,7 +17,9 @@ class Origin(Section):
     connection: str | None = Field(
         None, description="The name of the environment variable that holds the database's SQLAlchemy URL."
     )
-    append: bool = Field(False, description="[Add the rows](routine.md#appending) to those already there.")
+    append: bool = Field(
+        False, description="[Add the rows](reference/routine.md#appending) to those already there."
+    )
 
     @field_validator("connection")
     @classmethod

@@ -26,7 +26,8 @@ class Train(Section):
 
     loss: Annotated[str, AfterValidator(_known_loss)] | None = Field(
         None,
-        description=f"{', '.join(f'`{name}`' for name in LOSS_NAMES)}, or [your own file](custom.md#a-loss). "
+        description=f"{', '.join(f'`{name}`' for name in LOSS_NAMES)}, "
+        "or [your own file](reference/custom.md#a-loss). "
         "By default squared for regression, cross-entropy for classes, absolute for a series.",
     )
     too_low_cost: Positive = Field(1.0, description="The asymmetric loss's cost for each unit too low.")
@@ -66,7 +67,7 @@ class Train(Section):
         None,
         ge=2,
         le=20,
-        description="Validate by this many [folds](tables.md#folds) of the training and validation rows.",
+        description="Cross-validate by this many [folds](reference/models.md#folds), without the test rows.",
     )
     refit: bool = Field(
         False,

@@ -1,4 +1,4 @@
-"""Seeded simulations. Run as a script, it prints the rates of docs/monitoring.md from more rounds."""
+"""Seeded simulations. Run as a script, it prints the rates of docs/performance.md from more rounds."""
 
 import numpy as np
 import pandas as pd
