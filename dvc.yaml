@@ -1,7 +1,7 @@
 # The only definition of the graph. A new dataset or experiment needs no edit here.
 #
-# Each command repeats its settings. A stage reads them from params.yaml, but DVC records params only
-# after the stage ends: the copy in the command keeps it stale if they were edited while it ran.
+# A stage's settings are in its command, so it is stale when they change. They are not among its `params`:
+# DVC would parse all of params.yaml again for each stage, which takes a minute with a hundred experiments.
 stages:
   # In tensorrail's own checkout alone. It fingerprints the library, so that an edit there rebuilds the
   # stages that can run it.
@@ -17,8 +17,8 @@ stages:
           cache: false
           persist: true
 
-  # Notes which files of custom/ each block uses, and which of its `evaluate` keys training follows, so that
-  # an edit to either rebuilds those blocks alone.
+  # Notes for each block what its commands can't show: its files of custom/, the `evaluate` keys that training
+  # follows, and values such as `[]`. So an edit to these rebuilds that block alone.
   stamps:
     cmd: python -m tensorrail.custom.stamps
     params:
@@ -34,7 +34,6 @@ stages:
     do:
       cmd: python -m stages.ingest '${key}' ${item.source}
       params:
-        - datasets.${key}.source
         - tensorrail.lock:
             - stages.ingest
       deps:
@@ -49,8 +48,6 @@ stages:
     do:
       cmd: python -m stages.normalize '${key}' ${item.split} ${item.normalize}
       params:
-        - datasets.${key}.split
-        - datasets.${key}.normalize
         - tensorrail.lock:
             - stages.normalize
       deps:
@@ -62,10 +59,8 @@ stages:
   window:
     foreach: ${experiments}
     do:
-      cmd: python -m stages.window '${key}' ${item.window}
+      cmd: python -m stages.window '${key}' '${item.dataset}' ${item.window}
       params:
-        - experiments.${key}.dataset
-        - experiments.${key}.window
         - tensorrail.lock:
             - stages.window
       deps:
@@ -77,11 +72,8 @@ stages:
   train:
     foreach: ${experiments}
     do:
-      cmd: python -m stages.train '${key}' ${item.model} ${item.train}
+      cmd: python -m stages.train '${key}' '${item.dataset}' ${item.model} ${item.train}
       params:
-        - experiments.${key}.dataset
-        - experiments.${key}.model
-        - experiments.${key}.train
         - tensorrail.lock:
             - stages.train
       deps:
@@ -95,10 +87,8 @@ stages:
   evaluate:
     foreach: ${experiments}
     do:
-      cmd: python -m stages.evaluate '${key}' ${item.evaluate}
+      cmd: python -m stages.evaluate '${key}' '${item.dataset}' ${item.evaluate}
       params:
-        - experiments.${key}.dataset
-        - experiments.${key}.evaluate
         - tensorrail.lock:
             - stages.evaluate
       deps:

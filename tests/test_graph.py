@@ -1,6 +1,7 @@
 """dvc.yaml against the code: deps that are complete, and no wider than they need be."""
 
 import ast
+import re
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ def test_each_stage_depends_on_its_script_and_its_own_fingerprint():
     assert tuple(STAGES) == lock.STAGES
     for name, stage in STAGES.items():
         assert [dep for dep in stage["deps"] if dep.startswith("stages/")] == [f"stages/{name}.py"]
-        assert stage["params"][-1] == {lock.LOCK: [f"stages.{name}"]}
+        assert stage["params"] == [{lock.LOCK: [f"stages.{name}"]}]
 
 
 @pytest.mark.parametrize("stage", STAGES)
@@ -49,20 +50,9 @@ def test_imports_run_one_way(stage):
     assert not reach.modules.keys() & {"tensorrail.cli", "tensorrail.orchestration"}
 
 
-def test_every_section_is_a_param_of_exactly_one_stage_and_is_in_its_command():
-    sections = [f"datasets.${{key}}.{name}" for name in DatasetSettings.model_fields if "refresh" not in name]
-    sections += [f"experiments.${{key}}.{name}" for name in Experiment.model_fields if name != "dataset"]
-    dataset = "experiments.${key}.dataset"  # It decides the deps, so each of an experiment's stages has it.
-    assert [name for name, stage in STAGES.items() if dataset in stage["params"]] == [
-        "window",
-        "train",
-        "evaluate",
-    ]
-    own = [
-        (param, stage["cmd"])
-        for stage in STAGES.values()
-        for param in stage["params"][:-1]
-        if param != dataset
-    ]
-    assert [param for param, _ in own] == sections
-    assert all(f"${{item.{param.split('.')[-1]}}}" in command for param, command in own)
+def test_every_section_is_in_the_command_of_exactly_one_stage():
+    sections = [name for name in DatasetSettings.model_fields if "refresh" not in name]
+    sections += [name for name in Experiment.model_fields if name != "dataset"]
+    found = {name: re.findall(r"\$\{item\.(\w+)\}", stage["cmd"]) for name, stage in STAGES.items()}
+    assert [name for name in found if "dataset" in found[name]] == ["window", "train", "evaluate"]
+    assert [section for own in found.values() for section in own if section != "dataset"] == sections

@@ -16,15 +16,18 @@ from tensorrail.files import whole_folder
 from tensorrail.settings.params import GROUPS, read_params
 from tensorrail.settings.urls import refuse_secrets
 from tensorrail.workspace import paths
+from tensorrail.workspace.arguments import unspelled
 
 
 def stamp(block: Any, files: Files) -> bytes:
-    """The hashes of the custom files that a block uses, and the keys of `evaluate` that training follows."""
-    evaluate = block.get("evaluate") if isinstance(block, dict) else None
+    """Its custom files' hashes, the `evaluate` keys that training follows, and what commands can't show."""
+    sections = block if isinstance(block, dict) else {}
+    evaluate = sections.get("evaluate")
     choices = evaluate if isinstance(evaluate, dict) else {}
     content = {
         "files": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
-        "evaluate": {str(key): str(value) for key, value in choices.items() if key != "forecast_steps"},
+        "evaluate": {str(key): repr(value) for key, value in choices.items() if key != "forecast_steps"},
+        "unspelled": {name: unspelled(sections.get(name, {})) for name in ("source", "model", "train")},
     }
     return json.dumps(content, indent=1, sort_keys=True).encode()
 

@@ -1,8 +1,10 @@
 """An experiment's build, in the workspace or at a commit, with the data that dvc.lock says it came from."""
 
+import shlex
 import tempfile
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -44,14 +46,13 @@ class Build:
         name, ingested = self._normalized.name, paths.INGESTED / self._normalized.name
         self._require_link(f"train@{self.name}", f"normalize@{name}", self._normalized)
         self._require_link(f"normalize@{name}", f"ingest@{name}", ingested)
-        settings = self._entry(f"ingest@{name}")["params"][str(paths.PARAMS)][f"datasets.{name}.source"]
-        return self._input(f"ingest@{name}", Path(settings["path"]))
+        return self._input(f"ingest@{name}", Path(self._settings(f"ingest@{name}")["--path"]))
 
     @cached_property
     def metric(self) -> str | None:
         """`evaluate.metric`, as of its last scoring."""
-        settings = self._entry(f"evaluate@{self.name}").get("params", {}).get(str(paths.PARAMS), {})
-        return (settings.get(f"experiments.{self.name}.evaluate") or {}).get("metric")
+        metric = self._settings(f"evaluate@{self.name}").get("--metric")
+        return None if metric == "None" else metric
 
     @property
     def is_scored(self) -> bool:
@@ -76,6 +77,10 @@ class Build:
 
     def _entry(self, stage: str) -> dict[str, Any]:
         return self._stages.get(stage, {})
+
+    def _settings(self, stage: str) -> dict[str, str]:
+        """For each word of the stage's command, such as `--path`, the word after it."""
+        return dict(pairwise(shlex.split(self._entry(stage).get("cmd", ""))))
 
     def _input(self, stage: str, path: Path) -> Path:
         found = self._get(path)

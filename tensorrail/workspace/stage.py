@@ -18,6 +18,7 @@ from tensorrail.data.storage import checksums
 from tensorrail.errors import UserError
 from tensorrail.settings.params import read_params
 from tensorrail.workspace import installed, paths
+from tensorrail.workspace.arguments import are_spelled
 from tensorrail.workspace.lock import LOCK, is_checkout, read_lock, require_locked, stage_reach
 
 
@@ -37,6 +38,13 @@ class StageRun:
     def settings(self, group: str, *sections: str) -> dict[str, Any]:
         """All of params.yaml, unchecked. The stage uses `sections` of its block in `group`."""
         self._keys += [(group, section) for section in sections]
+        # Or DVC would record what the new settings gave under the command that has the old ones.
+        by_dvc = os.environ.get("DVC_STAGE", "").endswith(f"{self._stage}@{self.name}")
+        if by_dvc and not are_spelled(self._settings(self._params), sys.argv[2:]):
+            raise UserError(
+                "params.yaml has other settings than this stage's command, as after an edit during the "
+                "build; run it again"
+            )
         return self._params
 
     def custom_files(self, group: str) -> Files:
@@ -99,7 +107,7 @@ class StageRun:
 
 
 def run_stage(stage: str, work: Callable[[StageRun], None]) -> NoReturn:
-    """Run `work` for the block named on the command line. Further arguments are for DVC alone."""
+    """Run `work` for the block named on the command line. Further arguments repeat its settings."""
     process.claim()
     name, status = sys.argv[1], 0
     try:

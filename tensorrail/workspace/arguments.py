@@ -1,0 +1,48 @@
+"""A stage's settings as DVC spells them in its command, which is how DVC knows that they changed."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+
+def are_spelled(sections: Sequence[Any], arguments: Sequence[str]) -> bool:
+    """Whether `arguments` are what DVC makes of `${SECTION}` for each of `sections`."""
+    return _options(" ".join(arguments)) == _options(" ".join(_words(list(sections))))
+
+
+def unspelled(value: Any, key: str = "") -> dict[str, str]:
+    """By dotted key, the values that a command leaves out or could confuse: `[]`, `[1]`, `"1"`, a null."""
+    if isinstance(value, dict) and (value or not key):
+        found = (unspelled(inner, f"{key}.{name}") for name, inner in value.items())
+        return {place: text for one in found for place, text in one.items()}
+    if isinstance(value, list):
+        if len(value) < 2:
+            return {key: repr([type(inner).__name__ for inner in value])}
+        plain = not any(map(unspelled, value))
+    elif isinstance(value, str):
+        plain = not value.lstrip("+-.")[:1].isdigit()
+    else:
+        plain = value is True or type(value) in (int, float)
+    return {} if plain else {key: repr(value)}
+
+
+def _words(value: Any, key: str = "") -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _words(inner, f"{key}.{name}" if key else f"--{name}")
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _words(inner, key)
+    elif value is not False:
+        yield key if value is True else f"{key} {value}"
+
+
+def _options(text: str) -> dict[str, list[str]]:
+    """The values after each `--key`. It is the same whichever way DVC is set to spell lists and `false`."""
+    options: dict[str, list[str]] = {}
+    values = options[""] = []
+    for word in text.split():
+        if not word.startswith("--"):
+            values.append(word)
+        elif not word.startswith("--no-"):
+            values = options.setdefault(word, [])
+    return options
