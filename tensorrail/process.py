@@ -1,7 +1,10 @@
-"""This process: whose it is, and how many cores it may use."""
+"""This process: whose it is, how it loads, and how many cores it may use."""
 
+import gc
 import math
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 CGROUP = Path("/sys/fs/cgroup")
@@ -19,6 +22,17 @@ def claim() -> None:
 
 def is_claimed() -> bool:
     return _claimed
+
+
+@contextmanager
+def long_lived_objects() -> Iterator[None]:
+    """For a large import. It spares the collector from walking modules that live for ever."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def cores() -> int:

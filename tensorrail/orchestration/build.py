@@ -27,9 +27,10 @@ class Build:
         self.upstream: dict[str, Sequence[str]] = {}
         self.endings: dict[str, BuildEvent] = {}
         self.ended = threading.Event()
+        self.stale: set[str] = set()  # Experiments, if the build was asked to recheck them.
         self.cancelled = False
         self._builder = builder
-        self._error = "the build stopped before its end"
+        self.error = "the build stopped before its end"  # Its own, and not a stage's.
         self._queue: SimpleQueue[BuildEvent | None] = SimpleQueue()
         self._has_work = False
         self._decided = threading.Event()
@@ -47,7 +48,7 @@ class Build:
         return iter(self._queue.get, None)
 
     def cancel(self) -> None:
-        self.cancelled, self._error = True, "the run was cancelled"
+        self.cancelled, self.error = True, "the run was cancelled"
         self._builder.terminate()
 
     def unbuilt(self, experiments: Sequence[str]) -> list[str]:
@@ -57,7 +58,7 @@ class Build:
     def problem(self) -> str:
         """Why the finished build failed, or nothing if it didn't."""
         causes = [f"{end.stage} failed: {end.text}" for end in self.endings.values() if end.kind == "failed"]
-        return "; ".join(filter(None, [*causes, self._error]))
+        return "; ".join(filter(None, [*causes, self.error]))
 
     def check(self) -> None:
         if problem := self.problem():
@@ -76,7 +77,9 @@ class Build:
 
     def _note(self, event: BuildEvent) -> None:
         if event.kind == "finished":
-            self._error = event.text
+            self.error = event.text
+        elif event.kind == "stale":
+            self.stale.add(event.text)
         elif event.kind == "planned":
             self.upstream[event.stage] = event.upstream
         elif event.stage:
@@ -99,10 +102,10 @@ def last_stages(experiments: Sequence[str]) -> list[str]:
 
 @contextmanager
 def start_build(
-    targets: Sequence[str], jobs: int | None, watch: Callable[[BuildEvent], object]
+    targets: Sequence[str], jobs: int | None, watch: Callable[[BuildEvent], object], recheck: bool = False
 ) -> Iterator[Build]:
     """Build the stages `targets`, or all, calling `watch` from a thread. Leaving stops the stages."""
-    request = json.dumps({"targets": targets, "jobs": jobs})
+    request = json.dumps({"targets": targets, "jobs": jobs, "recheck": recheck})
     command = [sys.executable, "-u", "-m", "tensorrail.orchestration", request]
     with supervised(command, cwd=root(), env=environment(), stdout=subprocess.PIPE) as process:
         yield Build(process, watch)

@@ -16,6 +16,7 @@ from tensorrail.orchestration.fork_server import ForkServer
 from tensorrail.orchestration.job import Job
 from tensorrail.orchestration.lock_file import LockFile
 from tensorrail.orchestration.scheduler import Scheduler
+from tensorrail.orchestration.staleness import stale_experiments
 from tensorrail.settings.params import read_params
 from tensorrail.settings.urls import refuse_secrets
 from tensorrail.workspace import paths
@@ -24,7 +25,8 @@ from tensorrail.workspace.root import root
 LOG_POLL_SECONDS = 0.25
 
 
-def build(targets: list[str], jobs: int | None, forks: ForkServer | None) -> None:
+def build(forks: ForkServer | None, targets: list[str], jobs: int | None, recheck: bool = False) -> None:
+    """With `recheck`, DVC is asked again at the end, since the user may have edited something meanwhile."""
     waiting = BuildEvent("waiting", text="Waiting for another DVC command to end")
     with locked_pipeline(root(), on_wait=waiting.send) as pipeline:
         whole = pipeline.graph(targets)
@@ -39,6 +41,8 @@ def build(targets: list[str], jobs: int | None, forks: ForkServer | None) -> Non
         if stale:
             scheduler = Scheduler({name: graph[name] for name in stale}, expected_seconds(pipeline, graph))
             _run(pipeline, scheduler, LockFile(order=stale), jobs or process.cores(), forks)
+    for name in stale_experiments() if stale and recheck else ():
+        BuildEvent("stale", text=name).send()
 
 
 def run_preliminary_stages(pipeline: Pipeline, names: Sequence[str]) -> None:

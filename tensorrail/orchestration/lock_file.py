@@ -4,12 +4,17 @@ DVC's own writer parses and rewrites the whole file in place after every stage. 
 takes longer than most stages do, and a kill meanwhile leaves the file cut off.
 """
 
+import re
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from typing import Any
 
 from tensorrail.files import write_whole
 from tensorrail.orchestration.dvc_internals import format_lock, parse_lock
 from tensorrail.workspace.root import root
+
+# Such a file is cut into entries without parsing them. Any other is first laid out anew.
+AS_DVC_WRITES = re.compile(r"(schema: '2\.0'\n)stages:\n(  \w.*\n(?:  (?!#).*\n)*)")
 
 
 class LockFile:
@@ -18,10 +23,14 @@ class LockFile:
     def __init__(self, order: Sequence[str] = ()) -> None:
         self._path = root() / "dvc.lock"
         text = self._path.read_text(encoding="utf-8") if self._path.exists() else ""
-        content: dict[str, Any] = {"schema": "2.0"} | parse_lock(text)
-        entries = {name: _as_text(name, entry) for name, entry in content.pop("stages", {}).items()}
+        if not (found := AS_DVC_WRITES.fullmatch(text)):
+            content: dict[str, Any] = {"schema": "2.0"} | parse_lock(text)
+            stages = content.pop("stages", {})
+            self._header, texts = format_lock(content), list(starmap(_as_text, stages.items()))
+        else:
+            self._header, texts = found[1], re.split(r"(?<=\n)(?=  [^\s:])", found[2])
+        entries = {next(iter(parse_lock(one.partition("\n")[0]))): one for one in texts}
         self._entries = entries | {name: "" for name in order if name not in entries}
-        self._header = format_lock(content)
 
     def names(self) -> list[str]:
         return [name for name, text in self._entries.items() if text]

@@ -7,6 +7,7 @@ Prefect reads its settings when it is imported, so each function imports it for 
 import logging
 from typing import Any
 
+from tensorrail import process
 from tensorrail.orchestration.retrying import App, retrying
 
 SERVER_FACTORY = f"{__name__}:create_server"
@@ -20,9 +21,10 @@ FOR_ONE_RUN = {
 
 
 def create_server() -> App:
-    from prefect.server.api.server import create_app
+    with process.long_lived_objects():
+        from prefect.server.api.server import create_app
 
-    return retrying(create_app())
+        return retrying(create_app())
 
 
 def drop_needless_tracebacks() -> None:

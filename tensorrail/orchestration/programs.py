@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from tensorrail.errors import UserError
+from tensorrail.process import long_lived_objects
 from tensorrail.workspace.root import root
 
 
@@ -29,4 +30,5 @@ def workspace_flows(name: str) -> ModuleType:
     if not (root() / "pipelines" / f"{name}.py").is_file():
         raise UserError(f"pipelines/{name}.py is missing; `tensorrail init --upgrade` writes it again")
     sys.path.insert(0, str(root()))
-    return importlib.import_module(f"pipelines.{name}")
+    with long_lived_objects():
+        return importlib.import_module(f"pipelines.{name}")

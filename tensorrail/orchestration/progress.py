@@ -46,7 +46,9 @@ class _Display:
             self._progress.update(self._rows[event.stage], line=event.text)
         elif event.stage in self._rows:
             self._progress.remove_task(self._rows.pop(event.stage))
-        if event.kind == "waiting":
+        if event.kind == "finished" and not self._progress.disable:
+            self._progress.stop()
+        elif event.kind == "waiting":
             self._progress.console.print(event.text)
         elif (event.kind == "started" and self._progress.disable) or (event.kind in ENDINGS and event.text):
             self._print(event)

@@ -19,6 +19,7 @@ from tensorrail.errors import UserError
 from tensorrail.orchestration.prefect_internals import FOR_ONE_RUN, SERVER_FACTORY, send_backlog
 from tensorrail.orchestration.programs import environment
 from tensorrail.orchestration.supervisor import supervised
+from tensorrail.process import long_lived_objects
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
@@ -136,9 +137,10 @@ def _listen(port: int) -> socket.socket:
 @contextmanager
 def _reachable(users_own: bool) -> Iterator[None]:
     """Import Prefect while the server starts, wait for it, and turn its loss into one line."""
-    import httpx
-    from prefect.client.orchestration import get_client
-    from prefect.exceptions import ObjectNotFound
+    with long_lived_objects():
+        import httpx
+        from prefect.client.orchestration import get_client
+        from prefect.exceptions import ObjectNotFound
 
     try:
         with get_client(sync_client=True) as client:

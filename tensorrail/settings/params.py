@@ -1,6 +1,9 @@
 """Read `params.yaml`, and turn each mistake in it into one line."""
 
+import copy
 import difflib
+import functools
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,7 +23,7 @@ Block = TypeVar("Block", bound=Section)
 def read_params(path: Path) -> dict[str, Any]:
     """The file as plain mappings. Only the names are checked, so one bad block stops no other."""
     try:
-        params = YAML(typ="safe").load(path)
+        params = copy.deepcopy(_parsed(path.read_bytes(), str(path)))
     except YAMLError as error:
         raise UserError(f"{path.name} is not valid YAML: {' '.join(str(error).split())}") from error
     for group in GROUPS:
@@ -32,6 +35,14 @@ def read_params(path: Path) -> dict[str, Any]:
         if near := difflib.get_close_matches(str(key).lower(), GROUPS, n=1, cutoff=0.75):
             raise UserError(f"{path.name}: unknown key {key!r}; did you mean {near[0]!r}?")
     return params
+
+
+@functools.lru_cache(maxsize=4)
+def _parsed(content: bytes, name: str) -> Any:
+    """Parsing a hundred experiments takes a third of a second, and a command reads them many times."""
+    stream = io.BytesIO(content)
+    stream.name = name  # Given a stream, an error names it and quotes none of its text.
+    return YAML(typ="safe").load(stream)
 
 
 def check_name(name: object) -> None:
