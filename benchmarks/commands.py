@@ -1,9 +1,12 @@
-"""Time each command and stage, with its peak memory, on a small input and one a hundred times larger.
+"""Time every command, with its peak memory, on a small input and one a hundred times larger.
 
-python -m benchmarks.commands [series] [table] [images]
+python -m benchmarks.commands [table|series|images] [--small N]
+
+The model is the one that `add --no-pretrained` writes. `compare` sets it beside a linear one, on which
+`sweep` runs two trials. `serve` and `ui` are timed until they are ready.
 """
 
-import sys
+import argparse
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -12,9 +15,10 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from benchmarks.workspace import Cost, fresh_copy, measure
+from benchmarks.workspace import Cost, measure, noted, print_costs
+from tensorrail.settings.editing import edit_yaml
 
-STAGES = ("ingest", "normalize", "window", "train", "evaluate")
+READY = {"serve": "Serving at", "ui": "Ctrl-C ends it"}
 
 
 def series(folder: Path, rows: int) -> tuple[Path, list[str]]:
@@ -43,38 +47,64 @@ def images(folder: Path, count: int) -> tuple[Path, list[str]]:
 
 Maker = Callable[[Path, int], tuple[Path, list[str]]]
 INPUTS: dict[str, tuple[Maker, int]] = {
-    "series": (series, 5000),
-    "table": (table, 5000),
-    "images": (images, 200),
+    "table": (table, 500),
+    "series": (series, 1000),
+    "images": (images, 100),
 }
 
 
+def add_linear_experiment(work: Path) -> None:
+    with edit_yaml(work / "params.yaml") as params:
+        window = dict(params["experiments"]["it"]["window"])
+        sections = {"window": window, "model": {"kind": "linear"}, "train": {"steps": 200}, "evaluate": {}}
+        params["experiments"]["linear"] = {"dataset": "it", **sections}
+
+
 def costs(make: Maker, size: int, scratch: Path) -> dict[str, Cost]:
-    path, options = make(scratch, size)
-    work = fresh_copy(scratch / "work", {"datasets": {}, "experiments": {}})
-    commands: dict[str, list[object]] = {"inspect": ["tensorrail", "inspect", path]} if path.is_file() else {}
-    commands["add"] = ["tensorrail", "add", "data", path, *options]
-    commands |= {stage: ["python", "-m", f"stages.{stage}", "data"] for stage in STAGES}
-    commands["predict"] = ["tensorrail", "predict", "data", path]
-    commands["export"] = ["tensorrail", "export", "data", scratch / "export"]
-    commands["remove"] = ["tensorrail", "remove", "data"]
-    return {label: measure(work, *command) for label, command in commands.items()}
+    (path, options), work = make(scratch, size), scratch / "work"
+    work.mkdir()
+    found = {}
+
+    def time(command: str, *words: object) -> None:
+        cost = measure(
+            work, "tensorrail", command, *words, until=READY.get(command, ""), stop=command in READY
+        )
+        found[f"`{command}`"] = noted(f"{size:,}: {command}", cost)
+
+    time("init", "--empty", work)
+    if path.is_file():
+        time("inspect", path)
+    time("add", "it", path, "--no-pretrained", *options)
+    add_linear_experiment(work)
+    time("run")
+    time("show")
+    time("predict", "it", path, "--output", scratch / "predictions.csv")
+    time("score", "it", path)
+    time("compare", "it", "linear")
+    time("export", "it", scratch / "export")
+    time("promote", "it", "--force")
+    time("update", "it")
+    time("report", "it")
+    time("serve", "it", "--port", 0)
+    measure(work, "tensorrail", "promote", "it", "--from", "linear", "--force")
+    time("rollback", "it")
+    time("sweep", "linear", "train.learning_rate=0.01,0.03")
+    time("ui", "--port", 0)
+    time("remove", "linear")
+    return found
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("kind", nargs="?", choices=INPUTS, default="table")
+    parser.add_argument("--small", type=int, metavar="N", help="rows or images in the small input")
+    arguments = parser.parse_args()
+    make, small = INPUTS[arguments.kind]
     columns = {}
-    for name in sys.argv[1:] or INPUTS:
-        make, small = INPUTS[name]
-        for size in (small, 100 * small):
-            with tempfile.TemporaryDirectory() as scratch:
-                columns[f"{name.capitalize()}, {size:,}"] = costs(make, size, Path(scratch))
-    print(f"| | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
-    for label in dict.fromkeys(label for column in columns.values() for label in column):
-        cells = (
-            f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB" if (cost := column.get(label)) else ""
-            for column in columns.values()
-        )
-        print(f"| `{label}` | {' | '.join(cells)} |")
+    for size in (small := arguments.small or small, 100 * small):
+        with tempfile.TemporaryDirectory() as scratch:
+            columns[f"{arguments.kind.capitalize()}, {size:,}"] = costs(make, size, Path(scratch))
+    print_costs(columns)
 
 
 if __name__ == "__main__":

@@ -11,9 +11,11 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from benchmarks.workspace import fresh_copy, measure
+from benchmarks.workspace import Cost, fresh_copy, measure
+from tensorrail.settings.editing import edit_yaml
 
-IDLE_REPEATS = 5
+REPEATS = 3
+CHANGED = "quadratic"
 
 
 def output_hashes(folder: Path) -> dict[str, str]:
@@ -24,6 +26,16 @@ def output_hashes(folder: Path) -> dict[str, str]:
         for out in stage["outs"]
         if (folder / out["path"]).exists()
     }
+
+
+def after_a_change(folder: Path, *command: str, until: str = "") -> Cost:
+    """The median run, each after one small experiment is given a seed that it has not had."""
+    costs = []
+    for _ in range(REPEATS):
+        with edit_yaml(folder / "params.yaml") as params:
+            params["experiments"][CHANGED]["train"]["seed"] += 1
+        costs.append(measure(folder, *command, until=until))
+    return sorted(costs, key=lambda cost: cost.seconds_to_answer)[REPEATS // 2]
 
 
 def main() -> None:
@@ -38,10 +50,12 @@ def main() -> None:
         theirs, ours = fresh_copy(Path(scratch, "dvc")), fresh_copy(Path(scratch, "tensorrail"))
         serial, parallel = measure(theirs, "dvc", "repro", *targets).seconds, measure(ours, *run).seconds
         checked, idle = (
-            statistics.median(measure(ours, *command).seconds for _ in range(IDLE_REPEATS))
+            statistics.median(measure(ours, *command).seconds for _ in range(REPEATS))
             for command in (status, run)
         )
         expected, found = output_hashes(theirs), output_hashes(ours)
+        rebuilt = after_a_change(theirs, "dvc", "repro", f"evaluate@{CHANGED}").seconds
+        changed = after_a_change(ours, "tensorrail", "run", CHANGED, until="Naive rule")
     print("| | DVC | `tensorrail run` | |\n|---|---|---|---|")
     print(
         f"| Cold, beside `dvc repro` | {serial:.1f} s | {parallel:.1f} s | {serial / parallel:.2f}× as fast |"
@@ -49,6 +63,10 @@ def main() -> None:
     print(
         f"| Nothing to do, beside `dvc status` | {checked:.1f} s | {idle:.1f} s | {idle - checked:+.1f} s |"
     )
+    times = {"to the new scores": changed.seconds_to_answer, "to its end": changed.seconds}
+    for label, seconds in times.items():
+        ratio = f"{rebuilt / seconds:.2f}× as fast"
+        print(f"| One small change, {label} | {rebuilt:.1f} s | {seconds:.1f} s | {ratio} |")
     if differing := sorted({path for path, _ in expected.items() ^ found.items()}):
         sys.exit(f"These outputs differ: {', '.join(differing)}")
     print(f"\nAll {len(expected)} outputs have the same hashes.")
