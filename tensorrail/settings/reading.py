@@ -1,14 +1,23 @@
 """Settings that say how a table file is read."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from tensorrail.settings.section import Section, Text
 
 
+def _is_printable(name: str) -> str:
+    """The reader refuses an unknown encoding, but Python can't even look up a name with a NUL in it."""
+    if not name.isprintable():
+        raise ValueError(f"there is no text encoding {name!r}")
+    return name
+
+
 class Reading(Section):
-    encoding: str = Field("utf-8", description="The file's text encoding, such as `gbk` or `cp1252`.")
+    encoding: Annotated[str, AfterValidator(_is_printable)] = Field(
+        "utf-8", description="The file's text encoding, such as `gbk` or `cp1252`."
+    )
     decimal: Literal["point", "comma"] | None = Field(
         None, description="The decimal mark. By default a point, unless the file shows decimal commas."
     )

@@ -21,6 +21,7 @@ from tensorrail.errors import UserError
 from tensorrail.production.serving.catalog import Catalog
 from tensorrail.production.serving.server import open_catalog
 from tensorrail.settings.params import parse_source
+from tensorrail.settings.reading import Reading
 
 ZONE = "<b>zone</b>"
 ROW = {"area": 100, ZONE: "north", "garden": True}
@@ -239,3 +240,15 @@ def test_a_forecast_s_export_takes_text_and_names_its_outputs(models, data, expo
     outputs, expected = exported.predict(padded), models["sales"].predict(rows).loc[:, "forecast":]
     np.testing.assert_allclose(outputs["prediction"][0], expected, rtol=1e-6)
     np.testing.assert_allclose(np.transpose([outputs[name][0] for name in expected]), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("key", [*Reading.model_fields, "steps", "force", "self", "\0"])
+def test_no_odd_option_is_an_error_of_the_server(client, key):
+    values = ["\0", "utf-8\0", "", "²", "9" * 5000, "(", "hex", "idna", "undefined", "punycode", "utf-32"]
+    file = pd.DataFrame([ROW]).to_csv(index=False)
+    for value in values:
+        as_file = client.post("/models/homes/predict", content=file, headers=CSV, params={key: value})
+        assert as_file.status_code in (200, 422), (value, as_file.text)
+    for value in [*values[:2], ["\0"], 10**30, -1, None, {}]:
+        as_rows = client.post("/models/homes/predict", json={"rows": [ROW], key: value})
+        assert as_rows.status_code in (200, 422), (value, as_rows.text)
