@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorrail.evaluation import significance
+from tensorrail.evaluation import few_times, significance
 from tensorrail.evaluation.metrics import METRICS, Metric
 from tensorrail.tasks.scoring import HeldOut
 
@@ -15,6 +15,8 @@ def compare(metric: str, cases: HeldOut, predicted: np.ndarray, baseline: np.nda
     lead = measure.error(truth, baseline) - measure.error(truth, predicted)
     gains = significance.gains(measure, truth, predicted, baseline, cases.occasions)
     chance = chance_of(gains, measure, cases, predicted, baseline) if np.isfinite(lead) else None
+    if chance is None and cases.moments is not None and 0 < lead < np.inf:
+        chance = few_times.p_value(measure, cases, predicted, baseline)
     if chance is None:
         return {"metric": metric, "beats": None, "verdict": "too few cases to tell"}
     return {"metric": metric} | verdict(chance, better=lead > 0 and gains.mean() > 0, worse=lead < 0)
@@ -25,7 +27,7 @@ def chance_of(
 ) -> float | None:
     """The p-value of the gains by occasion. Entities that have times must pass a test over those too."""
     chance = significance.p_value(gains, cases.overlap)
-    if chance is None or cases.moments is None:
+    if chance is None or cases.moments is None or cases.overlap:
         return chance
     by_moment = significance.gains(measure, cases.truth, predicted, baseline, cases.moments)
     in_time = significance.p_value(by_moment, 1)

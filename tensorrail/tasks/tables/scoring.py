@@ -51,7 +51,7 @@ def _occasions(dataset: Dataset, rows: np.ndarray) -> tuple[np.ndarray, int | No
     if dataset.groups is not None:
         return np.unique(dataset.groups[rows], return_inverse=True)[1], None, moments
     if moments is not None:
-        return moments, 1, None
+        return moments, 1, moments
     # Rows with one hash are copies or share an ID, and so tell no more than one of them does.
     if dataset.hashes is not None and not splits.agree_by_chance(dataset.values):
         return np.unique(dataset.hashes[rows], return_inverse=True)[1], None, None
