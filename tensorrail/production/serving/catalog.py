@@ -2,7 +2,6 @@
 
 import sys
 import time
-from contextlib import suppress
 from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
@@ -41,7 +40,7 @@ class Catalog:
         raise HTTPException(404, f"no model is named {name!r}; {suggest(name, self.held)}")
 
     def all(self) -> list[Served]:
-        for name in self._source.names():
+        for name in sorted({*self._source.names(), *self.held}):
             self._refresh(name)
         return sorted(self.held.values(), key=lambda served: served.name)
 
@@ -53,26 +52,34 @@ class Catalog:
         _log(f"{name}: serving version {version}.")
 
     def _refresh(self, name: str) -> None:
-        version = None
+        version, held, problem = None, self.held.get(name), None
         try:
-            if (version := self._source.version(name)) and version != getattr(
-                self.held.get(name), "version", ""
-            ):
-                with suppress(KeyError):
-                    failed, when = self._failed[name]
-                    if failed == version and time.monotonic() < when + RETRY_SECONDS:
-                        return
+            version = self._source.version(name)
+            if version and not (held and held.version == version):
+                if self._failed_just_now(name, version):
+                    return
                 self.load(name)
+            elif held and not version and self._source.is_withdrawn(name):
+                self.held = {other: served for other, served in self.held.items() if other != name}
+                _log(f"{name}: no longer served, as it was removed.")
+            elif held and not version:
+                problem = f"{name} has no model on disk now"
         except Exception as error:  # Whatever is wrong with the new model, the old one must not stop.
             self._failed[name] = version, time.monotonic()
-            if self.problems.get(name) != (
-                problem := f"the current model of {name} can't be loaded: {error}"
-            ):
-                self.problems = self.problems | {name: problem}
-                _log(f"{problem}." + " The one before it goes on answering." * (name in self.held))
-        else:
-            if name in self.problems:
-                self.problems = {other: problem for other, problem in self.problems.items() if other != name}
+            problem = f"the current model of {name} can't be loaded: {error}"
+        self._set_problem(name, problem)
+
+    def _failed_just_now(self, name: str, version: str) -> bool:
+        failed, when = self._failed.get(name, (None, 0.0))
+        return failed == version and time.monotonic() < when + RETRY_SECONDS
+
+    def _set_problem(self, name: str, problem: str | None) -> None:
+        if problem == self.problems.get(name):
+            return
+        others = {other: its for other, its in self.problems.items() if other != name}
+        self.problems = others | {name: problem} if problem else others
+        if problem:
+            _log(f"{problem}." + " The one before it goes on answering." * (name in self.held))
 
 
 def _log(line: str) -> None:

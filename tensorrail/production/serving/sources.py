@@ -9,7 +9,7 @@ from tensorrail.errors import UserError
 from tensorrail.models.predictor import Predictor
 from tensorrail.production import in_use
 from tensorrail.production.exported import ExportedPredictor, identify, numbered
-from tensorrail.settings.params import check_name
+from tensorrail.settings.params import check_name, read_params
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
@@ -23,6 +23,9 @@ class ModelSource(Protocol):
 
     def load(self, name: str) -> tuple[str, Predictor]:
         """A model with its version."""
+
+    def is_withdrawn(self, name: str) -> bool:
+        """Of one that has no version: whether it is gone for good, and not just until a build ends."""
 
 
 class WorkspaceModels:
@@ -47,6 +50,9 @@ class WorkspaceModels:
     def load(self, name: str) -> tuple[str, Predictor]:
         return in_use.load_with_version(name)
 
+    def is_withdrawn(self, name: str) -> bool:
+        return name not in read_params(self._root / paths.PARAMS)["experiments"]
+
 
 class Exports:
     """Each folder is an export, or holds numbered ones, of which the highest is served."""
@@ -70,6 +76,9 @@ class Exports:
         if identify(folder) != identity:
             raise UserError(f"{folder} changed while it was read")
         return identity.version, predictor
+
+    def is_withdrawn(self, name: str) -> bool:
+        return False
 
 
 def _newest(folder: Path) -> Path:

@@ -56,18 +56,25 @@ def test_no_request_is_lost_or_mixed_and_the_next_one_has_the_new_model(serve, v
         assert client.post("/models/second/predict", json={"rows": [{"x": 0.5}]}).status_code == 404
 
 
-def test_a_model_that_is_removed_or_damaged_goes_on_answering(serve, versions, built, monkeypatch):
+def test_a_missing_or_damaged_model_goes_on_answering_until_it_is_withdrawn(
+    serve, versions, built, monkeypatch
+):
     (first, second), models = versions, built.root / "models"
     monkeypatch.setattr(catalog, "RETRY_SECONDS", 0)
     with serve(open_catalog([], [])) as client:
         shutil.rmtree(models / "first")
-        assert ask(client)[0] == first
+        assert (
+            ask(client)[0] == first
+            and "no model on disk" in client.get("/models").json()["problems"]["first"]
+        )
         shutil.copytree(models / "second", models / "first", ignore=shutil.ignore_patterns("model.json"))
         assert ask(client)[0] == first and "damaged" in client.get("/models").json()["problems"]["first"]
         shutil.copy(models / "second/model.json", models / "first")
         assert ask(client) == (second, versions[second]) and not client.get("/models").json()["problems"]
         shutil.copytree(models / "second", models / "third")
         assert ask(client, "third")[0] == second
+        shutil.rmtree(models / "third")  # It is in no params.yaml either, as after `tensorrail remove`.
+        assert client.post("/models/third/predict", json={"rows": [{"x": 0.5}]}).status_code == 404
 
 
 def test_the_highest_numbered_export_answers_under_the_experiment_s_name(serve, versions, built, tmp_path):
