@@ -33,6 +33,7 @@ class FeatureStep(Record):
     path: str
     files: dict[str, bytes]
     columns: list[Column]  # What it was given. The schema's inputs are what it gave back.
+    spellings: dict[str, list[str]] = {}  # The values that it was given, of each text column that has few.
 
 
 class Schema(Record):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tensorrail.data.reading.rows import row_cells
 from tensorrail.data.reading.typed import typed_pieces
-from tensorrail.data.schema import Column, Schema
+from tensorrail.data.schema import Column, FeatureStep, Schema
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 from tensorrail.tasks.prediction import Query
@@ -32,6 +32,22 @@ def test_a_category_is_matched_with_those_of_training(label, other, count):
     query = Query(cells, Reading(), Reading(), None, force=True, notes=[])
     _, raw = next(NewRows(Schema(task="regression", columns=[CITY])).read(query))
     assert raw[0, 0] == CODES[label]
+
+
+@pytest.mark.parametrize("others", [[], ["PARIS"] * 9, ["Rome", None]])
+def test_a_feature_step_is_given_the_spellings_of_training(others):
+    code = b"def transform(frame):\n    return frame.assign(capital=1.0 * (frame.city == 'Paris'))\n"
+    step = FeatureStep(
+        path="custom/step.py",
+        files={"custom/step.py": code},
+        columns=[Column(name="city", role="known", type="category")],
+        spellings={"city": ["Lyon", "Paris"]},
+    )
+    capital = Column(name="capital", role="known", type="number")
+    cells = row_cells([{"city": each} for each in ("paris.", "Lyon", *others)], [])
+    query = Query(cells, Reading(), Reading(), None, force=True, notes=[])
+    _, raw = next(NewRows(Schema(task="regression", columns=[capital], feature_step=step)).read(query))
+    assert raw[:, 0].tolist() == [1, 0, *(each == "PARIS" for each in others)]
 
 
 def test_an_id_comes_back_as_it_was_given():

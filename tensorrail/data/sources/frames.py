@@ -12,6 +12,8 @@ from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.workspace.root import root
 
+MOST_SPELLINGS = 500  # More are names or free text, which the reader does not mend.
+
 
 def feature_step(path: str, given: pd.DataFrame, units: dict[str, str]) -> FeatureStep:
     if not (files := used_files(root(), path)):
@@ -20,7 +22,10 @@ def feature_step(path: str, given: pd.DataFrame, units: dict[str, str]) -> Featu
         describe(str(name), cells, "known").model_copy(update={"unit": units.get(str(name))})
         for name, cells in given.items()
     ]
-    return FeatureStep(path=path, files=files, columns=columns)
+    texts = (each.name for each in columns if each.type == "category")
+    values = {name: sorted(given[name].dropna().astype("str").unique()) for name in texts}
+    spellings = {name: own for name, own in values.items() if 0 < len(own) <= MOST_SPELLINGS}
+    return FeatureStep(path=path, files=files, columns=columns, spellings=spellings)
 
 
 def as_read(dataset: Dataset, table: Table, step: FeatureStep | None) -> Dataset:

@@ -1,11 +1,14 @@
 """Turn text into a model's category codes, for training, `predict` and `export` alike."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from tensorrail.data.reading.labels import SHORT, tidied, without_slips
 from tensorrail.models.backend import tf
@@ -18,11 +21,26 @@ def category_codes(labels: tf.Tensor, categories: list[str]) -> tf.Tensor:
     """Float64 [labels]: each one's position in `categories`, or −1.
 
     A spelling that was never trained on counts as the one category that it differs from only in letter
-    case, or in how a number or a flag is written: 1.0 for 1, 1234 for 01234, 1 for True.
+    case, in a final period, in how its accents are encoded, or in how a number or a flag is written: 1.0
+    for 1, 1234 for 01234, 1 for True.
     """
     known, given = tf.constant(categories, tf.string), tf.strings.strip(labels)
     exact, loose = _positions(given, known), _positions(_plain(given), _plain(known))
-    return tf.cast(tf.where(exact < 0, loose, exact), tf.float64)
+    slips = _slip_codes(categories)
+    bare = tf.strings.regex_replace(tf.strings.lower(given, "utf-8"), r"\.$", "")
+    places = _positions(bare, tf.constant(list(slips), tf.string))
+    mended = tf.gather([-1, *slips.values()], places + 1)
+    return tf.cast(tf.where(exact >= 0, exact, tf.where(loose >= 0, loose, mended)), tf.float64)
+
+
+def _slip_codes(categories: list[str]) -> dict[str, int]:
+    """By a spelling in lower case with no final period. TensorFlow can't change a text's Unicode form."""
+    codes: dict[str, int] = {}
+    for key, code in _places(list(map(without_slips, categories))).items():
+        word = categories[code].lower().removesuffix(".")
+        forms = {unicodedata.normalize(form, word) for form in ("NFC", "NFD")}
+        codes |= dict.fromkeys(sorted(forms - {word} if len(str(key)) <= SHORT else forms), code)
+    return codes
 
 
 class CategoryCoder:
@@ -43,6 +61,13 @@ class CategoryCoder:
             for at, plain in zip(new, _plain(tf.constant([labels[at] for at in new])).numpy(), strict=True):
                 codes[at] = self._loose[plain] if plain in self._loose else self._mended(labels[at])
         return np.array(codes, float)[slice(None) if distinct is None else distinct.indices.to_numpy()]
+
+    def respelled(self, cells: Any) -> Any:
+        """Arrow text, with each cell that matches a category in that category's spelling."""
+        codes = self.codes(cells).astype(int)
+        return pc.coalesce(
+            pa.array(self._categories, cells.type).take(pa.array(codes, mask=codes < 0)), cells
+        )
 
     def _mended(self, label: str) -> int:
         key = without_slips(label)

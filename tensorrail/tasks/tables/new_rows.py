@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ class NewRows:
         self._names = schema.input_names
         self._keys = [column for column in schema.columns if column.role == "key"]
         self._coders = {each.name: CategoryCoder(each.categories) for each in self._inputs if each.categories}
+        spellings = self._step.spellings if self._step else {}
+        self._spellers = {name: CategoryCoder(own) for name, own in spellings.items()}
 
     def read(self, query: Query) -> Iterator[tuple[Piece, Any]]:
         """Each piece as it was read, and its raw cases. The rows are judged together, at the last piece."""
@@ -29,7 +32,7 @@ class NewRows:
         needed, optional = ([], [*step.columns, *self._keys]) if step else (self._inputs, self._keys)
         unused = [each for each in step.columns if each.name not in self._names] if step else []
         tallies = {column.name: Tally(column) for column in (*unused, *self._inputs)}
-        pieces = typed_pieces(query.data, needed, optional, query.reading, query.hint, mend=bool(step))
+        pieces = typed_pieces(query.data, needed, optional, query.reading, query.hint)
         for number, piece in enumerate(pieces):
             query.note(*(piece.notes if not number and piece.done == 1 else _new_notes(piece, noted)))
             cells = piece.columns | self._transformed(piece)
@@ -50,6 +53,12 @@ class NewRows:
         """What a feature step makes of it. The step is given all of a file's columns, and may need few."""
         if not self._step:
             return {}
+        mended = {
+            name: speller.respelled(piece.columns[name])
+            for name, speller in self._spellers.items()
+            if name in piece.columns
+        }
+        piece = replace(piece, columns=piece.columns | mended)
         given = piece.frame([column.name for column in self._step.columns if column.name in piece.columns])
         return next(typed_pieces(transform(self._step, [given]), self._inputs, [], Reading())).columns
 

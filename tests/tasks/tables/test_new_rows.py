@@ -1,3 +1,5 @@
+import unicodedata
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -20,6 +22,14 @@ def test_the_coder_agrees_with_the_graph(categories, labels, repeats):
     assert (
         CategoryCoder(categories).codes(cells).tolist() == category_codes(labels, categories).numpy().tolist()
     )
+
+
+def test_the_graph_mends_a_final_period_and_the_form_of_an_accent():
+    categories = ["Acme Ltd.", "Zürich", "서울", "ab", "Paris", "PARIS"]
+    apart = [unicodedata.normalize("NFD", each) for each in ("zürich.", "서울")]
+    labels, codes = ["acme ltd", *apart, "ab.", "paris."], [0, 1, 2, -1, -1]
+    assert category_codes(labels, categories).numpy().tolist() == codes
+    assert CategoryCoder(categories).codes(pa.array(labels)).tolist() == codes
 
 
 def test_rows_in_pieces_are_answered_and_judged_as_a_whole(trained, tmp_path, monkeypatch, capsys):
