@@ -80,6 +80,11 @@ def refresh(feed: Feed, force: bool = False) -> str | None:
         with locked_pipeline(root()) as pipeline:
             if origin.append and (home.exists() or pointer(home).exists()):
                 return _append(pipeline, feed, fetched, force)
+            if pointer(home).exists() and not (home.exists() or feed.to_predict or force):
+                raise UserError(
+                    f"{feed.path} is missing, so the new data can't be checked against it; run `dvc pull` "
+                    "(without a remote, `dvc checkout`), or use --force"
+                )
             if not _is_news(feed, home, fetched, force):
                 return None
             raw_data.store(pipeline, fetched, home)

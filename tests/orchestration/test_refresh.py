@@ -37,3 +37,9 @@ def test_an_edit_that_dvc_has_no_copy_of_is_not_overwritten(toy, publisher):
     toy.edit("data/raw/sales.csv", "0.25,1", "0.25,5")
     assert "was not replaced" in toy.run("python", "-c", REFRESH, code=1)
     assert "0.25,5" in (toy / "data/raw/sales.csv").read_text()
+
+
+def test_new_data_is_not_taken_unchecked_where_the_old_was_not_pulled(toy, publisher):
+    (toy / "data/raw/sales.csv").unlink()
+    assert "can't be checked against it" in toy.run("python", "-c", REFRESH, code=1)
+    assert toy.python(REFRESH.replace("([]))", "([]), force=True)")) == "new data"
