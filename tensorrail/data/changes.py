@@ -13,6 +13,7 @@ from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError, listed
 from tensorrail.settings.dataset import FileSource, Source
 
+FORCE_ADVICE = ". If it is right, use --force"
 KEPT_SHARE = 0.75  # Of the old rows.
 SCALE_JUMP = 5
 FEWEST_VALUES = 3  # To judge a scale by.
@@ -50,9 +51,7 @@ def check_against_old(source: Source, home: Path, new: Dataset, new_path: Path) 
 
 def _refuse(name: str, signs: list[str]) -> None:
     if signs:
-        raise UserError(
-            f"the new data did not replace {name}: {'; '.join(signs)}. If it is right, use --force"
-        )
+        raise UserError(f"the new data did not replace {name}: {'; '.join(signs)}{FORCE_ADVICE}")
 
 
 def _cut_off(old: Path, new: Path) -> Iterator[str]:

@@ -163,6 +163,7 @@ class Metric:
     root: bool = False
     higher_is_better: bool = False
     of_mean: bool = False  # It judges a forecast's mean. The others judge its median.
+    of_probabilities: bool = False  # The other metrics of classes judge the class that is answered.
     signed: bool = False  # 0 is best, so it can't rank models as it stands.
 
     def score(self, truth: Truth, predicted: np.ndarray) -> float:
@@ -188,9 +189,11 @@ METRICS = {
     "cost": Metric("costs", costs),
     "accuracy": Metric("classes", right_answers, higher_is_better=True),
     "balanced_accuracy": Metric("classes", balanced_right_answers, higher_is_better=True),
-    "log_loss": Metric("classes", log_losses),
-    "roc_auc": Metric("classes", whole=roc_auc, higher_is_better=True),
-    "average_precision": Metric("classes", whole=average_precision, higher_is_better=True),
+    "log_loss": Metric("classes", log_losses, of_probabilities=True),
+    "roc_auc": Metric("classes", whole=roc_auc, higher_is_better=True, of_probabilities=True),
+    "average_precision": Metric(
+        "classes", whole=average_precision, higher_is_better=True, of_probabilities=True
+    ),
     "precision": Metric("classes", whole=precision, higher_is_better=True),
     "recall": Metric("classes", whole=recall, higher_is_better=True),
     "f1": Metric("classes", whole=f1, higher_is_better=True),

@@ -12,6 +12,7 @@ import numpy as np
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.evaluation.decisions import decide
 from tensorrail.evaluation.difference import Difference, difference, spread_from_chance
+from tensorrail.evaluation.metrics import METRICS
 from tensorrail.evaluation.report import Evaluation
 from tensorrail.models.card import Card
 from tensorrail.models.predictor import Predictor
@@ -20,12 +21,6 @@ from tensorrail.production.fair_cases import FairCases, NoFairCases, fair_cases
 from tensorrail.settings.evaluate import Evaluate
 from tensorrail.tasks.scoring import HeldOut, held_out, leading_metric
 from tensorrail.tasks.series import shared_luck
-
-OF_PROBABILITIES = (
-    "log_loss",
-    "roc_auc",
-    "average_precision",
-)  # The others judge the class that is answered.
 
 
 @dataclass(frozen=True)
@@ -104,7 +99,7 @@ def _classes(
     answers = []
     for model, view in zip(models, fair.views, strict=True):
         card, chances = model.predictor.card, model.predictor.answer_cases(view, cases.rows)
-        if metric not in OF_PROBABILITIES:
+        if not METRICS[metric].of_probabilities:
             chances = 1.0 * (decide(chances, card.calibration.decision)[:, None] == range(chances.shape[1]))
         answers.append(np.zeros((len(chances), len(names))))
         answers[-1][:, [names.index(name) for name in card.schema.classes]] = chances

@@ -6,27 +6,23 @@ It is the only file that says so, and it is replaced whole. That makes each chan
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import Field
 
-from tensorrail.errors import UserError
-from tensorrail.files import write_whole
+from tensorrail.production.journal import Line, content_of
 from tensorrail.settings.params import check_name
 from tensorrail.workspace import paths
-from tensorrail.workspace.root import root
 
 FILE = "decisions.jsonl"
 STEPS_BACK = 20  # How many earlier models are kept for a rollback.
 VERSION_PATTERN = "[0-9a-f]{12}"
 
 
-class Entry(BaseModel, frozen=True, defer_build=True):
+class Entry(Line, frozen=True):
     """`version` is the model that was judged, or that a rollback returned to. `experiment` built it."""
 
-    time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
     action: Literal["promoted", "refused", "rolled back"]
     version: str = Field(pattern=f"^{VERSION_PATTERN}$")
     experiment: str
@@ -34,10 +30,6 @@ class Entry(BaseModel, frozen=True, defer_build=True):
     passed_over: str | None = None  # The name's own latest build, where another experiment's was promoted.
     reason: str
     figures: dict[str, Any] = {}
-
-    @property
-    def when(self) -> str:
-        return f"{self.time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
 @dataclass(frozen=True)
@@ -84,30 +76,13 @@ def history_file(name: str) -> Path:
 
 
 def read_history(name: str) -> History:
-    return parse_history(_content(name), history_file(name))
+    return parse_history(content_of(history_file(name)), history_file(name))
 
 
 @functools.lru_cache(maxsize=256)
 def parse_history(content: bytes, path: Path) -> History:
-    entries = []
-    for number, line in enumerate(content.splitlines(), 1):
-        try:
-            entries += [Entry.model_validate_json(line)] if line.strip() else []
-        except ValidationError as error:
-            raise UserError(
-                f"{path}, line {number}, is damaged or has a merge conflict; restore the file from git, or "
-                "keep both sides' lines in order of time"
-            ) from error
-    return History(entries)
+    return History(Entry.parse(content, path))
 
 
 def record(name: str, entry: Entry) -> None:
-    lines = [*_content(name).splitlines(), entry.model_dump_json().encode()]
-    write_whole(root() / history_file(name), b"\n".join(lines) + b"\n")
-
-
-def _content(name: str) -> bytes:
-    try:
-        return (root() / history_file(name)).read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return b""
+    entry.placed_last(path := history_file(name)).append_to(path)

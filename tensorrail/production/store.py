@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from tensorrail.data.storage import checksums
 from tensorrail.errors import UserError
 from tensorrail.files import whole_folder, write_whole
+from tensorrail.production import journal
 from tensorrail.production.history import VERSION_PATTERN
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
@@ -80,9 +81,10 @@ def clear(name: str) -> None:
     """Delete every version. Files of the user's stay."""
     prune(name, kept=())
     folder = root() / paths.PRODUCTION / name
-    with suppress(OSError):
-        if (folder / ".gitignore").read_bytes() == IGNORED:
-            (folder / ".gitignore").unlink()
+    for file, ours in ((".gitignore", IGNORED), (journal.ATTRIBUTES, journal.MERGE_RULE)):
+        with suppress(OSError):
+            if (folder / file).read_bytes() == ours:
+                (folder / file).unlink()
     with suppress(OSError):
         folder.rmdir()
         folder.parent.rmdir()

@@ -183,7 +183,7 @@ def test_a_model_past_the_last_step_back_is_deleted(built, cli, monkeypatch):
         assert "forced, though it is stale" in cli("promote", "first", "--force")
     versions = [entry.version for entry in read_history("first").entries]
     kept = {path.name.removesuffix(".dvc") for path in (built.root / "production/first").iterdir()}
-    assert kept == {*versions[1:], ".gitignore", "decisions.jsonl", "notes.txt"}
+    assert kept == {*versions[1:], ".gitignore", ".gitattributes", "decisions.jsonl", "notes.txt"}
     assert "promoted without its data" in cli("compare", "second", "first@production", status=1)
 
 

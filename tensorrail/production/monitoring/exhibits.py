@@ -17,6 +17,7 @@ from tensorrail.production.builds import Build
 from tensorrail.production.monitoring import record, truth
 from tensorrail.production.monitoring.chart import chart_data
 from tensorrail.production.monitoring.reference import card_of, report_file, report_table
+from tensorrail.production.monitoring.snapshot import accepted, source_of
 from tensorrail.production.monitoring.status import Status
 from tensorrail.production.monitoring.wording import amount, figure
 from tensorrail.settings.dataset import SeriesSource
@@ -61,10 +62,7 @@ def _add_issue(found: Exhibits, status: Status) -> None:
         return
     answers = record.read_answers(status.name, issue)
     if issue.question.time:
-        source, dataset = truth.source_of(status.name), None
-        with suppress(UserError):  # The forecast stands without its history.
-            dataset = truth.history(source) if isinstance(source, SeriesSource) else None
-        found.chart = chart_data(answers, len(issue.question.keys), _past(dataset))
+        found.chart = chart_data(answers, len(issue.question.keys), _past(_history(status.name)))
     elif issue.question.shares:
         found.spread = {str(name): count for name, count in answers.prediction.value_counts()[:SHOWN].items()}
     else:
@@ -75,6 +73,13 @@ def _add_issue(found: Exhibits, status: Status) -> None:
         ranges = (f"{low:,.10g} to {high:,.10g}" for low, high in pairwise(edges))
         for label, count in zip(ranges, counts.tolist(), strict=True):
             found.spread[label] = found.spread.get(label, 0) + count
+
+
+def _history(name: str) -> Dataset | None:
+    if isinstance(source := source_of(name), SeriesSource):
+        with suppress(UserError), accepted(source) as file:  # The forecast stands without its history.
+            return truth.history(source, file)
+    return None
 
 
 def _past(dataset: Dataset | None) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """Predict with the model in use from the latest data, and keep what was issued."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,9 +15,10 @@ from tensorrail.files import whole_file
 from tensorrail.orchestration.dvc_internals import content_md5, locked_pipeline
 from tensorrail.production.in_use import load_with_version
 from tensorrail.production.monitoring import record
+from tensorrail.production.monitoring.actuals import keep_arrived
 from tensorrail.production.monitoring.record import Issue
 from tensorrail.production.monitoring.reference import reference_for
-from tensorrail.production.monitoring.truth import located, source_of
+from tensorrail.production.monitoring.snapshot import located, source_of
 from tensorrail.settings.dataset import SeriesSource, TableSource
 from tensorrail.settings.evaluate import Evaluate
 from tensorrail.settings.params import parse_section, read_params
@@ -37,7 +39,7 @@ class Issued:
 
 
 def issue(name: str) -> Issued:
-    """It takes DVC's lock, and so waits for a build."""
+    """Also keeps the true values that have come. It takes DVC's lock, and so waits for a build."""
     source = source_of(name)
     if isinstance(source, SeriesSource):
         path, file = source.path, located(source.path)
@@ -47,6 +49,8 @@ def issue(name: str) -> Issued:
         why = "`source.predict` names no file" if isinstance(source, TableSource) else "it has no new cases"
         return Issued(False, f"Nothing was issued, as {why}.")
     with FileLock(root() / paths.SCRATCH / "issuing" / name):
+        with suppress(record.MissingRecord):  # Scoring reports it. New predictions need no old ones.
+            keep_arrived(name)
         md5, earlier = content_md5(file), record.read_issues(name)
         version, batch = _batch(name, source, file)
         identity = hashlib.sha256(version.encode() + batch.fingerprint()).hexdigest()[:16]
@@ -68,7 +72,7 @@ def issue(name: str) -> Issued:
             **batch.findings(answers, earlier),
         )
         with locked_pipeline(root()) as pipeline:
-            record.add(pipeline, name, found, answers)
+            found = record.add(pipeline, name, found, answers)
         output = _publish(name, found)
     return Issued(True, f"Issued {_described(found, output)}", output)
 

@@ -19,7 +19,7 @@ from tensorrail.models.predictor import Predictor
 from tensorrail.production.builds import Build
 from tensorrail.production.contenders import built, promoted
 from tensorrail.production.history import read_history
-from tensorrail.production.monitoring.outcomes import Outcomes
+from tensorrail.production.monitoring.outcomes import Outcomes, baseline_shares
 from tensorrail.production.monitoring.question import constant_of, question_of
 from tensorrail.production.monitoring.record import Question
 from tensorrail.production.monitoring.reference import reference_for
@@ -51,7 +51,9 @@ def score_file(name: str, file: Path, force: bool, reading: dict[str, Any]) -> F
         labels = (
             _folders(frame, question) if predictor.schema.image_shape else _targets(frame, query, question)
         )
-        frame = frame.assign(actual=labels, baseline=constant_of(predictor.card, reference))
+        frame = frame.assign(
+            actual=labels, baseline=constant_of(predictor.card, reference), **baseline_shares(question)
+        )
         if (frame := frame[frame.actual.notna()]).empty:
             raise UserError(f"{file} has no row with a value for {question.target!r}")
         if question.shares and not frame.actual.isin(question.shares).any():

@@ -8,17 +8,20 @@ import pandas as pd
 
 from tensorrail.data.reading.cells import counted
 from tensorrail.evaluation.metrics import METRICS
-from tensorrail.production.monitoring import record, truth
+from tensorrail.production.monitoring import record
+from tensorrail.production.monitoring.actuals import TrueValues
 from tensorrail.production.monitoring.decline import has_declined
-from tensorrail.production.monitoring.outcomes import Outcomes
+from tensorrail.production.monitoring.outcomes import Outcomes, baseline_shares
 from tensorrail.production.monitoring.record import Issue, Question
 from tensorrail.production.monitoring.wording import figure
-from tensorrail.settings.dataset import SeriesSource, TableSource
 from tensorrail.tasks.scoring import Scores
 
-MOST_ROWS = 5_000_000  # Older issues stay in the record, and are not scored.
 OF_ONE_CLASS = ("precision", "recall", "f1", "average_precision", "cost")
 RECENT = 4  # So many issues are also judged alone, as a long good record would hide a break.
+NO_NEW_ID = (
+    "as each one's ID was blank or had a label already. "
+    "An ID that is predicted again and again needs the period in it."
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Live:
 
     metric, rule: The leading metric, and the naive rule of the scored issues' baselines.
     cases, waiting: How many predictions have a true value, and how many have none yet.
+    left_out: How many of a table's can't be scored, as the ID was blank or had a label when it was issued.
     live, baseline, backtest: Scores by metric. The last is the mean of the models' own, by their cases.
     verdict: Against the baseline.
     worse_than: Clauses, such as "the backtest".
@@ -40,10 +44,10 @@ class Live:
 
 def live_score(name: str) -> Live | None:
     """None until an issued prediction has its true value."""
-    if not (issues := _comparable(record.read_issues(name))):
+    if not (issues := record.comparable(record.read_issues(name))):
         return None
     question = issues[-1].question
-    frame = _matched(name, issues, question)
+    frame, left_out = _matched(name, issues, question)
     if (scored := frame[frame.actual.notna()]).empty:
         return None
     whole, backtest = Outcomes(scored, question), _backtest(scored, issues)[0]
@@ -58,6 +62,7 @@ def live_score(name: str) -> Live | None:
         "rule": rules.pop() if len(rules) == 1 else "each model's naive rule",
         "cases": len(scored),
         "waiting": len(frame) - len(scored),
+        "left_out": left_out,
         "live": whole.scores(),
         "baseline": whole.scores(of_baseline=True),
         "backtest": backtest,
@@ -77,50 +82,21 @@ def why_unscored(name: str) -> str:
         if "@case" not in (answers := record.read_answers(name, issues[-1])):
             return "The predictions have no ID to find their true values by: set `source.id`, in both files."
         if answers["@case"].isna().all():
-            return (
-                "The latest predictions can't be scored, as each one's ID was blank or had a label already. "
-                "An ID that is predicted again and again needs the period in it."
-            )
+            return f"The latest predictions can't be scored, {NO_NEW_ID}"
     return f"No prediction has its true value yet, of {counted(len(issues), 'issue')} in the record."
 
 
-def _comparable(issues: list[Issue]) -> list[Issue]:
-    """The latest of those that answer the same question as the last."""
-
-    def asked(question: Question) -> tuple[Any, ...]:
-        return question.target.casefold(), question.keys, question.time, bool(question.shares)
-
-    alike = [each for each in issues if asked(each.question) == asked(issues[-1].question)]
-    later = np.cumsum([each.rows for each in alike[::-1]])[::-1]
-    return [each for each, rows in zip(alike, later, strict=True) if rows - each.rows < MOST_ROWS]
-
-
-def _matched(name: str, issues: list[Issue], question: Question) -> pd.DataFrame:
-    """The last prediction that was issued for each case, with `issue`, its number, and `actual`."""
-    source, nothing = truth.source_of(name), pd.DataFrame({"actual": []})
-    if isinstance(source, SeriesSource) and question.time:
-        dataset = truth.history(source)
-        values, unit, same = (
-            truth.series_values(dataset),
-            dataset.schema.target.unit,
-            ["case", "origin", "time"],
-        )
-    elif isinstance(source, TableSource) and question.keys and not question.time:
-        (values, unit), same = truth.table_values(source, question), ["case"]
-    else:
-        return nothing
-    parts = []
+def _matched(name: str, issues: list[Issue], question: Question) -> tuple[pd.DataFrame, int]:
+    """The last prediction for each case, with `issue`, its number, and `actual`; and the count left out."""
+    values, parts, left_out = TrueValues.of(name, question), [], 0
     for number, issue in enumerate(issues):
-        answers, own = record.read_answers(name, issue), issue.question
-        if "@case" in answers and not (unit and own.unit and unit != own.unit):
-            answers = (
-                answers[answers["@step"] <= own.horizon] if own.time else answers[answers["@case"].notna()]
-            )
-            answers = answers.drop(columns=[*own.keys, own.time], errors="ignore")
-            parts.append(answers.rename(columns=lambda column: column.removeprefix("@")).assign(issue=number))
-    if not parts or source.target.strip().casefold() != question.target.strip().casefold():
-        return nothing
-    return pd.concat(parts).drop_duplicates(same, keep="last").merge(values, how="left")
+        if values and (answers := values.predicted_cases(name, issue)) is not None:
+            parts.append(answers.assign(issue=number, **baseline_shares(issue.question)))
+            left_out += 0 if question.time else issue.rows - len(answers)
+    if not values or not parts:
+        return pd.DataFrame({"actual": []}), 0
+    same = [*question.case_columns, "origin"] if question.time else question.case_columns
+    return pd.concat(parts).drop_duplicates(same, keep="last").merge(values.latest, how="left"), left_out
 
 
 def _backtest(scored: pd.DataFrame, issues: list[Issue]) -> tuple[Scores, float]:
@@ -169,5 +145,9 @@ def _summary(figures: dict[str, Any]) -> str:
     text += f"; bias {figure('bias', scores['bias'])}" if "bias" in scores else ""
     text += f"; {scores['coverage_80']:.0%} inside the 80% interval" if "coverage_80" in scores else ""
     if worse := figures["worse_than"]:
-        return f"{text}. That is worse than {' and '.join(worse)}, by more than chance."
-    return f"{text}. There is no sign of a decline beyond chance."
+        text += f". That is worse than {' and '.join(worse)}, by more than chance."
+    else:
+        text += ". There is no sign of a decline beyond chance."
+    if left_out := figures["left_out"]:
+        text += f" {counted(left_out, 'prediction')} can't be scored, {NO_NEW_ID}"
+    return text

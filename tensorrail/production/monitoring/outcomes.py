@@ -13,12 +13,18 @@ from tensorrail.evaluation.metrics import METRICS, Truth, coverage
 from tensorrail.production.monitoring.record import Question
 from tensorrail.tasks.scoring import HeldOut, Scores
 
-OF_PROBABILITIES = ("log_loss", "roc_auc", "average_precision")
+
+def baseline_shares(question: Question) -> dict[str, float]:
+    """The baseline's probability of each class, by the name of its column."""
+    return {f"baseline_{name}": share for name, share in question.shares.items()}
 
 
 @dataclass(frozen=True)
 class Outcomes:
-    """`frame` has `predict`'s columns, with `actual` and `baseline`; for a series, `time` and `scale`."""
+    """`frame` has `predict`'s columns, with `actual`, `baseline` and `baseline_shares`.
+
+    A series' also has `time` and `scale`.
+    """
 
     frame: pd.DataFrame
     question: Question
@@ -49,9 +55,8 @@ class Outcomes:
 
     def predicted(self, metric: str) -> np.ndarray:
         frame = self.frame
-        if self.question.shares and metric in OF_PROBABILITIES:
-            columns = [f"probability_{name}" for name in self._classes]
-            return frame.reindex(columns=columns).fillna(0).to_numpy(float)
+        if METRICS[metric].of_probabilities:
+            return self._probabilities("probability")
         if self.question.shares:  # Each model has decided by its own threshold.
             return self._one_hot(frame.prediction)
         mean = frame["forecast" if self.question.time else "prediction"]
@@ -59,10 +64,8 @@ class Outcomes:
         return middle.to_numpy(float)[:, None]
 
     def baseline(self, metric: str) -> np.ndarray:
-        if self.question.shares and metric in OF_PROBABILITIES:
-            return np.tile(
-                [self.question.shares.get(name, 0.0) for name in self._classes], (len(self.frame), 1)
-            )
+        if METRICS[metric].of_probabilities:
+            return self._probabilities("baseline")
         if self.question.shares:
             return self._one_hot(self.frame.baseline)
         return self.frame[["baseline"]].to_numpy(float)
@@ -95,6 +98,11 @@ class Outcomes:
             name for column in ("actual", "prediction", "baseline") for name in self.frame[column].unique()
         )
         return pd.Index(list(dict.fromkeys([*self.question.shares, *seen])))
+
+    def _probabilities(self, prefix: str) -> np.ndarray:
+        """A model gives 0 to a class that it lacks."""
+        columns = [f"{prefix}_{name}" for name in self._classes]
+        return self.frame.reindex(columns=columns).fillna(0).to_numpy(float)
 
     def _one_hot(self, names: pd.Series) -> np.ndarray:
         return 1.0 * (self._classes.get_indexer(pd.Index(names))[:, None] == np.arange(len(self._classes)))

@@ -5,7 +5,7 @@ A column is described by shares of its rows: those at or below each of some cuts
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 from scipy.special import chdtrc, rel_entr
@@ -26,6 +26,7 @@ class Profile(Record):
     cuts: list[float] = []
     categories: list[str] = []
     tolerance: float = 0.0  # A value this close to a cut may count on either side.
+    dates: bool = False  # The numbers are seconds since 1970.
     usual: list[float] = []
     low: list[float] = []
     high: list[float] = []
@@ -41,12 +42,24 @@ class Profile(Record):
         else:
             names, counts = np.unique(values, return_counts=True)
             bare = cls(rows=len(values), categories=names[np.argsort(-counts)[:CATEGORIES]].tolist())
+        return bare._measured(values)
+
+    @classmethod
+    def of_dates(cls, seconds: np.ndarray) -> Self:
+        """Dates move on as time passes, so later ones are always usual. Earlier and blank ones may not be."""
+        seconds = seconds[:: len(seconds) // MOST_ROWS + 1]
+        if cuts := cls.of(seconds).cuts:
+            cuts = [float(np.nanmin(seconds)) - 1, *cuts]
+        found = cls(rows=len(seconds), cuts=cuts, dates=True)._measured(seconds)
+        return found.model_copy(update={"low": [*[0.0] * len(cuts), found.low[-1]]})
+
+    def _measured(self, values: np.ndarray) -> Self:
         spans = np.array_split(values, np.clip(len(values) // SPAN_ROWS, 1, MOST_SPANS))
-        usual, shares = bare.shares(values), np.array([bare.shares(span) for span in spans])
+        usual, shares = self.shares(values), np.array([self.shares(span) for span in spans])
         surprise = 2 * len(spans[0]) * _divergence(shares, usual, len(values)).sum(axis=0)
         uneven = len(spans) > 1 and chdtrc(len(spans) - 1, surprise.max()) < UNEVEN
         low, high = (shares.min(axis=0), shares.max(axis=0)) if uneven else (usual, usual)
-        return bare.model_copy(update={"usual": usual.tolist(), "low": low.tolist(), "high": high.tolist()})
+        return self.model_copy(update={"usual": usual.tolist(), "low": low.tolist(), "high": high.tolist()})
 
     @property
     def swing(self) -> float:
@@ -80,6 +93,8 @@ class Profile(Record):
             kind = [*(repr(name) if name else "blank" for name in self.categories), "new or rare"][at]
         elif at == len(self.cuts):
             kind = "blank"
+        elif self.dates:
+            kind = f"on or before {np.datetime64(int(self.cuts[at]), 's').astype('M8[D]')}"
         elif now < before:
             kind, now, before = f"above {self.cuts[at]:.6g}", 1 - now - found[-1], 1 - before - self.usual[-1]
         else:
@@ -87,8 +102,12 @@ class Profile(Record):
         return f"is {kind} in {abs(now):.0%} of the rows, and was in {abs(before):.0%}"
 
 
+class Tested(Protocol):
+    def moved(self, values: np.ndarray, chance: float, /) -> str | None: ...
+
+
 def moved_columns(
-    profiles: Mapping[str, Profile], batch: Mapping[str, np.ndarray]
+    profiles: Mapping[str, Tested], batch: Mapping[str, np.ndarray]
 ) -> Iterator[tuple[str, str]]:
     for name, profile in profiles.items():
         if how := profile.moved(batch[name], CHANCE / len(profiles)):

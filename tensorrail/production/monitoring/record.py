@@ -1,21 +1,27 @@
-"""The record of what was issued: a line of `production/NAME/issued.jsonl`, and a Parquet file under DVC.
+"""The record of what was issued, and of how it turned out: lines of two journals, each with a Parquet file.
 
-The line comes last, and that file is replaced whole, so an issue is in the record entirely or not at all.
-A month's files share a folder and a `.dvc` file, as every DVC command reads each of those.
+The line is written last, so an entry is in the record entirely or not at all. The files of one month and
+clone share a folder and a `.dvc` file: every DVC command reads each of those, and git can't merge one.
 """
 
+import hashlib
+import itertools
+import secrets
 import shutil
-from datetime import UTC, datetime
+from datetime import UTC
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
-from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from tensorrail.errors import UserError
 from tensorrail.evaluation.decisions import Costs
 from tensorrail.files import whole_file, write_whole
 from tensorrail.production import store
 from tensorrail.production.history import VERSION_PATTERN, history_file
+from tensorrail.production.journal import Line
+from tensorrail.workspace import paths
+from tensorrail.workspace.git import git
 from tensorrail.workspace.root import root
 
 if TYPE_CHECKING:
@@ -23,8 +29,14 @@ if TYPE_CHECKING:
 
     from tensorrail.orchestration.dvc_internals import Pipeline
 
-INDEX, LATEST, CURRENT = "issued.jsonl", "latest", ".issue"
+LATEST, CURRENT = "latest", ".issue"
+CLONE_TOKEN = paths.SCRATCH / "clone"
+MOST_ROWS = 5_000_000  # Older issues stay in the record, and are not scored.
 FOR_SCORING = ["@case", "@origin", "@time", "@step", "@baseline", "@scale"]  # Columns beside the answers.
+
+
+class MissingRecord(UserError):
+    """A file of the record has not been pulled, or is damaged."""
 
 
 class Question(BaseModel, frozen=True):
@@ -41,32 +53,70 @@ class Question(BaseModel, frozen=True):
     positive: str | None = None
     costs: Costs | None = None
 
-
-class Issue(BaseModel, frozen=True):
-    """`id` follows from the model and its inputs. `drift` says how columns moved; None is untested."""
-
-    time: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
-    id: str = Field(pattern="^[0-9a-f]{16}$")
-    model: str = Field(pattern=f"^{VERSION_PATTERN}$")
-    rows: int
-    source: str
-    source_md5: str
-    origin: str | None = None  # A series' last time, as its file has it
-    until: float | None = None  # and as a number.
-    question: Question
-    backtest: dict[str, float | None] = {}
-    tested: int = 0
-    drift: dict[str, str] | None = None
+    @property
+    def subject(self) -> tuple[Any, ...]:
+        """Questions with the same subject have the same true values."""
+        return self.target.casefold(), self.keys, self.time, bool(self.shares)
 
     @property
-    def when(self) -> str:
-        return f"{self.time.astimezone(UTC):%Y-%m-%d %H:%M} UTC"
+    def case_columns(self) -> list[str]:
+        """Those that match a prediction to its true value. A table without an ID has none."""
+        return ["case", "time"] if self.time else ["case"] if self.keys else []
+
+    def has_unit_of(self, other: Self) -> bool:
+        """A unit that is not written may be any."""
+        return not (self.unit and other.unit) or self.unit == other.unit
+
+
+def clone_suffix() -> str:
+    """It differs between clones, copies of a clone, and branches."""
+    if not (token := root() / CLONE_TOKEN).exists():
+        write_whole(token, secrets.token_hex())
+    marks = token.read_text(), root(), git(root(), "branch", "--show-current")
+    return "-" + hashlib.sha256(repr(marks).encode()).hexdigest()[:8]
+
+
+class Stored(Line, frozen=True):
+    """A line of `JOURNAL`, for a file of so many rows."""
+
+    JOURNAL: ClassVar[str]
+    id: str = Field(pattern="^[0-9a-f]{16}$")
+    clone: str = Field("", pattern="^(-[0-9a-f]{8})?$")
+    rows: int
+    question: Question
 
     @property
     def file(self) -> Path:
         """From the name's folder."""
         time = self.time.astimezone(UTC)
-        return Path(f"issued-{time:%Y-%m}", f"{time:%Y-%m-%d}-{self.id}.parquet")
+        return Path(f"issued-{time:%Y-%m}{self.clone}", f"{time:%Y-%m-%d}-{self.id}.parquet")
+
+
+class Actuals(Stored, frozen=True):
+    """True values that were new or revised at that time."""
+
+    JOURNAL = "actuals.jsonl"
+
+    @property
+    def file(self) -> Path:
+        return super().file.with_suffix(".actuals.parquet")
+
+
+class Issue(Stored, frozen=True):
+    """`id` follows from the model and its inputs. `drift` says how columns moved; None is untested."""
+
+    JOURNAL = "issued.jsonl"
+    model: str = Field(pattern=f"^{VERSION_PATTERN}$")
+    source: str
+    source_md5: str
+    origin: str | None = None  # A series' last time, as its file has it
+    until: float | None = None  # and as a number.
+    backtest: dict[str, float | None] = {}
+    tested: int = 0
+    drift: dict[str, str] | None = None
+
+
+Kind = TypeVar("Kind", bound=Stored)
 
 
 def place(name: str) -> Path:
@@ -75,18 +125,18 @@ def place(name: str) -> Path:
 
 
 def read_issues(name: str) -> list[Issue]:
-    """Oldest first."""
+    """Oldest first. Of one that two clones issued, the earlier."""
     issues: dict[str, Issue] = {}
-    for number, line in enumerate(_lines(name), 1):
-        try:
-            if line.strip():
-                issues.setdefault((issue := Issue.model_validate_json(line)).id, issue)
-        except ValidationError as error:
-            raise UserError(
-                f"{place(name) / INDEX}, line {number}, is damaged or has a merge conflict; restore the file "
-                "from git, or keep both sides' lines in order of time"
-            ) from error
+    for issue in Issue.read(place(name) / Issue.JOURNAL):
+        issues.setdefault(issue.id, issue)
     return list(issues.values())
+
+
+def comparable(issues: list[Issue]) -> list[Issue]:
+    """The latest of those that have the subject of the last, up to `MOST_ROWS`."""
+    alike = [each for each in reversed(issues) if each.question.subject == issues[-1].question.subject]
+    later_rows = itertools.accumulate((each.rows for each in alike), initial=0)
+    return [each for each, rows in zip(alike, later_rows, strict=False) if rows < MOST_ROWS][::-1]
 
 
 def current_issue(name: str) -> Issue | None:
@@ -109,47 +159,46 @@ def latest_folder(name: str) -> Path:
     return root() / place(name) / LATEST
 
 
-def read_answers(name: str, issue: Issue) -> "pd.DataFrame":
+def read_answers(name: str, line: Stored) -> "pd.DataFrame":
     import pandas as pd
 
     try:
-        return pd.read_parquet(root() / place(name) / issue.file)
+        return pd.read_parquet(root() / place(name) / line.file)
     except (FileNotFoundError, ValueError) as error:
-        raise _lost(name, issue) from error
+        raise _missing(name, line) from error
 
 
-def add(pipeline: "Pipeline", name: str, issue: Issue, answers: "pd.DataFrame") -> None:
-    file = root() / place(name) / issue.file
-    for earlier in read_issues(name):  # The new pointer would leave out what is not here.
-        if earlier.file.parent == issue.file.parent and not file.with_name(earlier.file.name).exists():
-            raise _lost(name, earlier)
+def add(pipeline: "Pipeline", name: str, line: Kind, rows: "pd.DataFrame") -> Kind:
+    """Returns the line as it was written."""
+    journal = place(name) / line.JOURNAL
+    line = line.placed_last(journal).model_copy(update={"clone": clone_suffix()})
+    file = root() / place(name) / line.file
+    for kind in (Issue, Actuals):
+        for earlier in kind.read(place(name) / kind.JOURNAL):  # The new pointer would drop a missing file.
+            if earlier.file.parent == line.file.parent and not file.with_name(earlier.file.name).exists():
+                raise _missing(name, earlier)
     store.ignore_folders(name)
     for partial in file.parent.glob(".*.partial"):
         partial.unlink()
     with whole_file(file) as partial:
-        answers.to_parquet(partial, index=False, compression="zstd")
+        rows.to_parquet(partial, index=False, compression="zstd")
     pipeline.add_whole(file.parent)
-    write_whole(
-        root() / place(name) / INDEX, b"\n".join([*_lines(name), issue.model_dump_json().encode(), b""])
-    )
+    line.append_to(journal)
+    return line
 
 
 def clear(name: str) -> None:
-    folder = root() / place(name)
-    (folder / INDEX).unlink(missing_ok=True)
-    for pointer in folder.glob("issued-????-??.dvc"):
+    folder, months = root() / place(name), ("issued-????-??", "issued-????-??-????????")
+    for file in (Issue.JOURNAL, Actuals.JOURNAL):
+        (folder / file).unlink(missing_ok=True)
+    for pointer in [path for month in months for path in folder.glob(f"{month}.dvc")]:
         pointer.unlink()
-    for each in (*folder.glob("issued-????-??"), *folder.glob(LATEST)):
+    for each in [path for pattern in (*months, LATEST) for path in folder.glob(pattern)]:
         shutil.rmtree(each)
 
 
-def _lines(name: str) -> list[bytes]:
-    file = root() / place(name) / INDEX
-    return file.read_bytes().splitlines() if file.exists() else []
-
-
-def _lost(name: str, issue: Issue) -> UserError:
-    return UserError(
-        f"{place(name) / issue.file} is missing or damaged; restore the record with "
-        f"`dvc pull --force {place(name) / issue.file.parent}` (without a remote, `dvc checkout --force` it)"
+def _missing(name: str, line: Stored) -> MissingRecord:
+    return MissingRecord(
+        f"{place(name) / line.file} is missing or damaged; restore the record with "
+        f"`dvc pull --force {place(name) / line.file.parent}` (without a remote, `dvc checkout --force` it)"
     )

@@ -22,6 +22,7 @@ from tensorrail.production import store
 from tensorrail.production.builds import Build
 from tensorrail.production.in_use import latest_version
 from tensorrail.production.monitoring.profiles import Profile
+from tensorrail.production.monitoring.text_profiles import TextProfile
 from tensorrail.tasks.scoring import held_out
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
@@ -36,7 +37,7 @@ class Reference(Record):
     tested: int = 0  # The test cases; of a series, the times that they span.
     constant: float | None = None  # The baseline's answer, in a regression.
     importance: dict[str, float] = {}
-    inputs: dict[str, Profile] = {}
+    inputs: dict[str, Profile | TextProfile] = {}
     predictions: Profile | None = None
     rows: int = 0
     span: list[str] = []  # A series' first and last time.
@@ -102,22 +103,34 @@ def _reference(build: Build, card: Card) -> Reference:
 
 
 def _profiles(experiment: str, dataset: Dataset) -> dict[str, Any]:
-    schema, inputs = dataset.schema, {}
-    order = slice(None) if dataset.times is None else np.argsort(dataset.times, kind="stable")
+    schema, inputs = dataset.schema, dict[str, Profile | TextProfile]()
+    timed = dataset.times is not None
+    order = (
+        _shuffled(len(dataset.targets)) if dataset.times is None else np.argsort(dataset.times, kind="stable")
+    )
     for column, values in zip(schema.inputs, dataset.values.T, strict=True):
         if column.type == "number":
             inputs[column.name] = Profile.of(values[order])
-        elif column.type == "category":
-            names = np.array(dataset.labels.inputs[column.name], object)
-            inputs[column.name] = Profile.of(names[values[order].astype(int)])
+        elif column.type == "time":
+            inputs[column.name] = Profile.of_dates(values[order])
+        else:
+            names = np.array(dataset.labels.inputs[column.name], object)[values[order].astype(int)]
+            inputs[column.name] = TextProfile.of(names) if column.type == "text" else Profile.of(names)
     tested = report_table(experiment, "predictions", ["prediction"] if schema.classes else [])
     if tested is None:
         return {"inputs": inputs}
     answers = tested.prediction.to_numpy(object if schema.classes else float)
+    answers = answers if timed else answers[_shuffled(len(answers))]
     tolerance = 0.0 if schema.classes else REFIT_TOLERANCE * float(answers.std())
     # The test rows may be of one season, and the answers follow the inputs through all of them.
-    swing = max(each.swing for each in (Profile.of(dataset.targets[order]), *inputs.values()))
+    plain = [each for each in inputs.values() if isinstance(each, Profile) and not each.dates]
+    swing = max(each.swing for each in (Profile.of(dataset.targets[order]), *plain))
     return {"inputs": inputs, "predictions": Profile.of(answers, tolerance).widened(swing)}
+
+
+def _shuffled(rows: int) -> np.ndarray:
+    """For a table without times. It may be sorted by any column, which would pass for a trend."""
+    return np.random.default_rng(0).permutation(rows)
 
 
 def _from_root(path: Path) -> str:

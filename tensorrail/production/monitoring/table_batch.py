@@ -10,6 +10,7 @@ import pandas as pd
 
 from tensorrail.data.reading.columns import for_pandas
 from tensorrail.data.reading.labels import without_point_zero
+from tensorrail.data.schema import Schema
 from tensorrail.models.predictor import Predictor
 from tensorrail.production.monitoring import truth
 from tensorrail.production.monitoring.batch import Batch
@@ -17,6 +18,7 @@ from tensorrail.production.monitoring.profiles import moved_columns
 from tensorrail.production.monitoring.question import constant_of
 from tensorrail.production.monitoring.record import Issue
 from tensorrail.production.monitoring.reference import Reference
+from tensorrail.production.monitoring.snapshot import located
 from tensorrail.settings.dataset import TableSource
 from tensorrail.tasks.prediction import Prediction
 from tensorrail.tasks.tables.new_rows import NewRows
@@ -36,18 +38,13 @@ class TableBatch(Batch):
         answers["@baseline"] = constant_of(predictor.card, self.reference)
         if keys and keys[0] in answers:
             # A row whose outcome is known already may be one that the model learned from.
-            cases, known = (
-                without_point_zero(answers[keys[0]]),
-                truth.table_values(self.source, self.question)[0],
-            )
+            known, _ = truth.values(self.source, located(self.source.path), self.question)
+            cases = without_point_zero(answers[keys[0]])
             answers["@case"] = cases.mask(cases.isin(known.case))
         return answers
 
     def findings(self, answers: pd.DataFrame, earlier: list[Issue]) -> dict[str, Any]:
-        schema, profiles, batch = self.predictor.schema, dict(self.reference.inputs), {}
-        for column, values in zip(schema.inputs, self._read[0].T, strict=True):
-            names = np.array([*column.categories, None], object)  # An unseen value has the code −1.
-            batch[column.name] = names[values.astype(int)] if column.categories else values
+        schema, profiles, batch = self.predictor.schema, dict(self.reference.inputs), dict(self._read[0])
         if self.reference.predictions:
             name = "prediction" + "_" * ("prediction" in batch)
             profiles[name] = self.reference.predictions
@@ -55,11 +52,24 @@ class TableBatch(Batch):
         return {"drift": dict(moved_columns(profiles, batch)) if profiles else None}
 
     @cached_property
-    def _read(self) -> tuple[np.ndarray, np.ndarray]:
-        """The model's [rows, inputs], and the rows' hashes in order of size."""
-        values, hashes = [], []
-        for piece, raw in NewRows(self.predictor.schema).read(self.query):
-            values.append(raw[0] if isinstance(raw, tuple) else raw)
+    def _read(self) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        """The model's inputs by name, and the rows' hashes in order of size."""
+        schema, parts, hashes = self.predictor.schema, [], []
+        for piece, raw in NewRows(schema).read(self.query):
+            parts.append(_inputs(schema, raw))
             cells = pd.DataFrame({name: for_pandas(piece.columns[name]) for name in sorted(piece.columns)})
             hashes.append(pd.util.hash_pandas_object(cells, index=False).to_numpy())
-        return np.concatenate(values), np.sort(np.concatenate(hashes))
+        inputs = {name: np.concatenate([part[name] for part in parts]) for name in schema.input_names}
+        return inputs, np.sort(np.concatenate(hashes))
+
+
+def _inputs(schema: Schema, raw: Any) -> dict[str, np.ndarray]:
+    """A model's raw cases as columns, with each category under its name."""
+    values, texts = raw if isinstance(raw, tuple) else (raw, np.empty((0, 0)))
+    found = {}
+    for column, own in zip(schema.inputs, values.T, strict=True):
+        names = np.array([*column.categories, None], object)  # An unseen value has the code −1.
+        found[column.name] = names[own.astype(int)] if column.categories else own
+    return found | dict(
+        zip((each.name for each in schema.inputs if each.type == "text"), texts.T, strict=True)
+    )

@@ -1,4 +1,4 @@
-"""The true values, as the dataset's source file has them now."""
+"""The true values, as a file of the dataset's source has them."""
 
 from pathlib import Path
 from typing import Any
@@ -11,31 +11,24 @@ from tensorrail.data.reading.labels import without_point_zero
 from tensorrail.data.reading.table import read_table
 from tensorrail.data.sources.load import load_source
 from tensorrail.data.storage.dataset import Dataset
-from tensorrail.errors import UserError
-from tensorrail.production.fetching import require_experiment
 from tensorrail.production.monitoring.record import Question
-from tensorrail.settings.dataset import SeriesSource, Source, TableSource
-from tensorrail.settings.params import dataset_of, parse_dataset, read_params
-from tensorrail.workspace import paths
-from tensorrail.workspace.root import root
+from tensorrail.settings.dataset import SeriesSource, TableSource
 
 
-def source_of(name: str) -> Source:
-    require_experiment(name)
-    params = read_params(root() / paths.PARAMS)
-    return parse_dataset(params, dataset_of(params, name)).source
+def values(
+    source: SeriesSource | TableSource, file: Path, question: Question
+) -> tuple[pd.DataFrame, str | None]:
+    """The question's `case_columns` and `actual`; and the target's unit."""
+    if isinstance(source, TableSource):
+        return _table_values(source, file, question)
+    dataset = history(source, file)
+    return series_values(dataset).drop(columns="shown"), dataset.schema.target.unit
 
 
-def located(path: str, setting: str = "source.path") -> Path:
-    if not (file := root() / Path(path).expanduser()).exists():
-        raise UserError(f"{setting}: {path} does not exist; if DVC tracks it, run `dvc pull`")
-    return file
-
-
-def history(source: SeriesSource) -> Dataset:
+def history(source: SeriesSource, file: Path) -> Dataset:
     """The target alone."""
     alone: dict[str, Any] = {"features": [], "known": [], "country": None, "transform": None}
-    return load_source(source.model_copy(update=alone | {"path": str(located(source.path))}), lambda _: None)
+    return load_source(source.model_copy(update=alone | {"path": str(file)}), lambda _: None)
 
 
 def moments(shown: Any) -> np.ndarray:
@@ -56,11 +49,11 @@ def series_values(dataset: Dataset) -> pd.DataFrame:
     )
 
 
-def table_values(source: TableSource, question: Question) -> tuple[pd.DataFrame, str | None]:
-    """Columns `case`, the ID, and `actual`, from the last labelled row of each ID; and the target's unit."""
+def _table_values(source: TableSource, file: Path, question: Question) -> tuple[pd.DataFrame, str | None]:
+    """From the last labelled row of each ID."""
     (key,), target = question.keys, question.target
     text, numbers = ([key, target], []) if question.shares else ([key], [target])
-    table = read_table(located(source.path), source, [key, target], text, numbers=numbers)
+    table = read_table(file, source, [key, target], text, numbers=numbers)
     frame = table.frame.dropna()
     actual = as_classes(frame[target], question) if question.shares else frame[target]
     found = pd.DataFrame({"case": without_point_zero(frame[key]), "actual": actual})

@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 import tensorrail.production.monitoring.table_batch  # noqa: F401 (imported once, for all the forks)
+from tensorrail.production.monitoring import record
 from tensorrail.production.monitoring.issuing import issue
 
 
@@ -26,6 +27,8 @@ def die_at(moment: int) -> None:
     sys.addaudithook(hook)
 
 
+suffix = record.clone_suffix()
+record.clone_suffix = lambda: suffix  # The copies stand for this one workspace.
 for moment in itertools.count():
     copy = shutil.copytree(".", Path(sys.argv[1], f"{moment:02}"))
     if not (child := os.fork()):

@@ -7,6 +7,7 @@ import pytest
 from tensorrail.data.sources.columns import series_dataset
 from tensorrail.production.monitoring.profiles import Profile, moved_columns
 from tensorrail.production.monitoring.series_drift import moved_series
+from tensorrail.production.monitoring.text_profiles import TextProfile
 
 
 def wave(t, period):
@@ -126,6 +127,36 @@ def test_blanks_and_new_categories_are_named():
         "number": "is blank in 30% of the rows, and was in 0%",
         "plan": "is new or rare in 20% of the rows, and was in 0%",
     }
+
+
+def test_dates_may_move_on_but_not_back_nor_go_blank():
+    random, day = np.random.default_rng(0), 86400.0
+    for days in (np.arange(1000), random.permutation(1000)):
+        profile = Profile.of_dates((18262 + days) * day)  # From 2020-01-01.
+        later = (19262 + random.integers(30, size=200)) * day
+        assert profile.moved(later, 0.005) is None
+        assert profile.moved(np.where(np.arange(200) < 60, np.nan, later), 0.005).startswith(
+            "is blank in 30%"
+        )
+        assert (
+            profile.moved(later / 1000, 0.005)
+            == "is on or before 2019-12-31 in 100% of the rows, and was in 0%"
+        )
+
+
+def notes(random, rows, words=12, topic="w"):
+    sizes = 1 + random.poisson(words, rows)
+    return np.array([" ".join(f"{topic}{n}" for n in random.zipf(1.3, size)) for size in sizes], object)
+
+
+@pytest.mark.parametrize("rows", [100, 2000])
+def test_text_is_named_when_its_words_or_its_length_change(rows):
+    random = np.random.default_rng(0)
+    profile = TextProfile.of(notes(random, rows))
+    assert not any(profile.moved(notes(random, 300), 0.005) for _ in range(20))
+    assert profile.moved(notes(random, 300, topic="v"), 0.005).startswith("has a share of common words")
+    assert profile.moved(notes(random, 300, words=4), 0.005).startswith("has a length in characters")
+    assert profile.moved(np.append(notes(random, 150), [""] * 150), 0.005).startswith("is blank in 50%")
 
 
 if __name__ == "__main__":

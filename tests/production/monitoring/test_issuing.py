@@ -141,7 +141,7 @@ def test_the_page_keeps_the_model_in_use_apart_from_a_refused_build(here):
 
 
 @pytest.mark.routine
-def test_the_record_travels_and_a_clone_without_it_adds_nothing(here, tmp_path, monkeypatch):
+def test_two_clones_issue_in_one_month_and_git_merges_their_records(here, tmp_path, monkeypatch):
     predict(HOMES[400:500])
     here.run("dvc", "remote", "add", "--default", "shared", tmp_path / "remote")
     here.commit()
@@ -149,14 +149,61 @@ def test_the_record_travels_and_a_clone_without_it_adds_nothing(here, tmp_path, 
     here.run("git", "clone", ".", tmp_path / "clone")
     monkeypatch.chdir((clone := type(here)(tmp_path / "clone")).root)
     clone.run("dvc", "pull", f"production/homes/{in_use.version('homes')}")
+    assert predict(HOMES[500:550]).new
     with pytest.raises(UserError, match="dvc pull"):
-        predict(HOMES[500:])
+        live_score("homes")
+    monkeypatch.chdir(here.root)
+    assert predict(HOMES[550:]).new
+    for each in (here, clone):
+        each.run("git", "checkout", "new.csv")
+        each.commit()
+    here.run("dvc", "push")
+    clone.run("git", "pull", "--no-rebase", "--no-edit")
     clone.run("dvc", "pull")
-    assert predict(HOMES[500:]).new
+    monkeypatch.chdir(clone.root)
     HOMES.to_csv("homes.csv", index=False)
     assert live_score("homes").figures["cases"] == 200
+    assert record.read_answers("homes", record.current_issue("homes")).id.iloc[0] == "H550"
     promotion.forget("homes")
     assert not Path("production/homes").exists()
+
+
+@pytest.mark.routine
+def test_true_values_that_roll_out_of_the_export_stay_scored(here):
+    for days in (250, 257, 264):
+        SALES.loc[SALES.index < days].to_csv("sales.csv", index=False)
+        issue("sales")
+    before, kept = live_score("sales").figures, Path("production/sales/actuals.jsonl").read_text()
+    assert not issue("sales").new and Path("production/sales/actuals.jsonl").read_text() == kept
+    SALES.loc[SALES.index >= 271].to_csv("sales.csv", index=False)
+    assert before["cases"] == 28 and live_score("sales").figures == before
+
+    predict(HOMES[400:500])
+    for revision in (0, 50):
+        HOMES[:460].assign(price=HOMES.price + revision).to_csv("homes.csv", index=False)
+        issue("homes")
+    before = live_score("homes").figures["live"]
+    HOMES[:400].to_csv("homes.csv", index=False)
+    predict(HOMES[400:460].assign(area=HOMES.area + 9))  # Their labels have been seen, so it does not count.
+    assert (after := live_score("homes")).figures["live"] == before and before["rmse"] > 40
+    assert "60 predictions can't be scored" in after.summary
+
+
+@pytest.mark.routine
+def test_a_file_over_the_snapshot_is_scored_only_if_a_round_would_take_it(here, capsys):
+    issue("sales")
+    SALES.loc[SALES.index < 254].to_csv("sales.csv", index=False)
+    here.run("git", "rm", "--cached", "--force", "sales.csv")
+    here.run("git", "commit", "--message=Move the data to DVC")
+    here.run("dvc", "add", "sales.csv")
+    recorded = live_score("sales").figures
+    SALES.loc[SALES.index < 257].to_csv("sales.csv", index=False)
+    assert (recorded["cases"], live_score("sales").figures["cases"]) == (8, 14)
+    SALES.assign(sold=SALES.sold * 1000).to_csv("sales.csv", index=False)
+    assert live_score("sales").figures == recorded
+    assert "as DVC recorded it" in (note := capsys.readouterr().err) and "scale of 'sold' jumped" in note
+    Path("sales.csv").write_text("<html>Server error</html>")
+    assert live_score("sales").figures == recorded
 
 
 @pytest.mark.routine
@@ -168,6 +215,8 @@ def test_a_kill_before_any_change_loses_nothing_and_needs_no_clean_up(here, tmp_
     here.run("python", Path(__file__).with_name("killed_issues.py"), tmp_path / "killed", "homes")
     copies = sorted((tmp_path / "killed").iterdir())
     assert len(copies) > 5
+    suffix = record.clone_suffix()
+    monkeypatch.setattr(record, "clone_suffix", lambda: suffix)
     for copy in copies:
         monkeypatch.chdir(copy)
         assert pd.read_csv(issue("homes").file).id.tolist() == HOMES.id[500:].tolist()
