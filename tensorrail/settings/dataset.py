@@ -109,7 +109,7 @@ class MnistSource(Section):
 
 
 class ImageSource(Section):
-    """PNG and JPEG files in one folder for each class."""
+    """Image files in one folder for each class."""
 
     kind: Literal["images"]
     path: str = Field(description="The folder of class folders, or of `train`, `val` and `test` ones.")

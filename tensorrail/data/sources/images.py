@@ -1,4 +1,4 @@
-"""PNG and JPEG files in one folder for each class."""
+"""Image files in one folder for each class."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -10,12 +10,11 @@ import numpy as np
 from tensorrail.data import hashing
 from tensorrail.data.schema import Column
 from tensorrail.data.sources.columns import image_dataset
-from tensorrail.data.sources.pixels import find_pixel_range, read_images
+from tensorrail.data.sources.pixels import FORMAT_NAMES, SUFFIXES, find_pixel_range, read_images
 from tensorrail.data.storage.dataset import Dataset, Part
 from tensorrail.errors import UserError
 from tensorrail.settings.dataset import ImageSource
 
-SUFFIXES = (".png", ".jpg", ".jpeg")
 PART_FOLDERS = {
     **dict.fromkeys(["train", "training"], Part.TRAIN),
     **dict.fromkeys(["val", "valid", "validation"], Part.VALIDATION),
@@ -51,9 +50,9 @@ def find_images(folder: Path, note: Callable[[str], None]) -> list[Path]:
     """In name order, without the hidden files that operating systems leave."""
     files = sorted(_files(folder, above=frozenset()), key=str) if folder.is_dir() else []
     if others := [file for file in files if file.suffix.lower() not in SUFFIXES]:
-        note(f"Skipped files that are not PNG or JPEG: {len(others):,}, such as {others[0].name}.")
+        note(f"Skipped files that are not {FORMAT_NAMES}: {len(others):,}, such as {others[0].name}.")
     if len(others) == len(files):
-        raise UserError(f"{folder} is not a folder with PNG or JPEG files in it")
+        raise UserError(f"{folder} is not a folder with {FORMAT_NAMES} files in it")
     return [file for file in files if file.suffix.lower() in SUFFIXES]
 
 

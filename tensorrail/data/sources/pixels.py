@@ -15,6 +15,10 @@ from tensorrail.data.resizing import resize_picture
 from tensorrail.data.storage.spill import spilled
 from tensorrail.errors import UserError
 
+# Pillow's names. Its other formats stay shut, as a server opens whatever it is sent.
+FORMATS = ["PNG", "JPEG", "WEBP", "BMP", "GIF", "PPM"]
+SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".gif", ".pgm", ".ppm")
+FORMAT_NAMES = "PNG, JPEG, WebP, BMP, GIF, PGM or PPM"
 MAX_BYTES = 4 * 2**30
 MOST_THREADS, VALUES_A_TURN = 4, 2**16
 WHOLE_RANGE = (0, 2**16 - 1)
@@ -80,7 +84,7 @@ def glance(file: Path) -> tuple[int, bool]:
 @contextmanager
 def _opened(file: Path) -> Iterator[Image.Image]:
     try:
-        with Image.open(file, formats=["PNG", "JPEG", "WEBP", "BMP", "GIF"]) as image:
+        with Image.open(file, formats=FORMATS) as image:
             yield image
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise UserError(f"{file} cannot be read as an image: {error}") from error

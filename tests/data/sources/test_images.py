@@ -36,7 +36,18 @@ def test_any_size_and_mode_gives_the_picture_that_a_viewer_shows(tmp_path):
     )
     assert dataset.schema.classes == ["clear", "灰 色"]
     assert [np.unique(image).tolist() for image in dataset.values] == [[255], [128], [128], [128], [128]]
-    assert notes == ["Skipped files that are not PNG or JPEG: 1, such as notes.txt."]
+    assert notes == [
+        "Skipped files that are not PNG, JPEG, WebP, BMP, GIF, PGM or PPM: 1, such as notes.txt."
+    ]
+
+
+@pytest.mark.parametrize("suffix", ["webp", "bmp", "gif", "pgm", "PPM"])
+def test_a_folder_may_hold_any_format_that_predict_reads(tmp_path, suffix):
+    for name, shade in (("dark", 0), ("light", 255)):
+        (tmp_path / name).mkdir()
+        Image.new("L", (8, 8), shade).save(tmp_path / name / f"1.{suffix}")
+    dataset = load_source(ImageSource(kind="images", path=str(tmp_path), size=4, color=False))
+    assert [np.unique(image).tolist() for image in dataset.values] == [[0], [255]]
 
 
 def test_train_and_test_folders_are_kept_apart(tmp_path):
