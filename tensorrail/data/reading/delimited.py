@@ -93,16 +93,39 @@ def find_body(
     data = without_padding(data, separator)
     head = head_lines(data)
     rows, starts = split_rows(head, separator)
-    header = find_header(rows, starts, reading.header_row, every_row)
-    if len(header.names) < 2 and (note := resplit_names(rows, header.body, header.shape.width)):
-        header = find_header(rows, starts, reading.header_row, every_row)
-        header.notes.append(note)
+    header = _find_names(head, rows, starts, separator, reading.header_row, every_row)
     if head_only:
         data = bytearray("".join(head[: starts[-1] - 1] if len(starts) > header.body + 20 else head).encode())
     skipped = starts[header.body] - 1
     offset = sum(len(line.encode()) for line in head[:skipped])
     width = Counter(len(row) for row in rows[header.body :] if row).most_common(1)[0][0]
     return data, offset, Body(separator, header, width, skipped, every_row)
+
+
+def _find_names(
+    head: list[str],
+    rows: list[list[str]],
+    lines: list[int],
+    separator: str,
+    header_row: int | None,
+    every_row: bool,
+) -> Header:
+    """The header, which may have another separator than the rows and so seem to have too few names."""
+    header = find_header(rows, lines, header_row, every_row)
+    width = header.shape.width
+    width -= not any(any(row[width - 1 :]) for row in rows[header.body :])  # A separator may end each row.
+    at = max((at for at, row in enumerate(rows[: header.body]) if any(row)), default=0)
+    if (
+        header_row == 0
+        or width < 2
+        or len(header.names) >= width
+        or len(list(filter(None, rows[at]))) >= width
+    ):
+        return header
+    if note := resplit_names(rows[at], head[lines[at] - 1], lines[at], separator, width, bool(header_row)):
+        header = find_header(rows, lines, header_row, every_row)
+        header.notes.append(note)
+    return header
 
 
 def read_body(

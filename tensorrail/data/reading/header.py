@@ -11,7 +11,7 @@ from itertools import islice, pairwise, zip_longest
 from statistics import median_low
 
 from tensorrail.data.reading.cells import at_lines, check_size, quoted
-from tensorrail.data.reading.kinds import DATA, TIME_NAME, Kind, kind_of
+from tensorrail.data.reading.kinds import DATA, TIME_NAME, Kind, are_years, is_comment, kind_of
 from tensorrail.data.reading.stacked import check_above
 from tensorrail.errors import UserError
 
@@ -93,10 +93,6 @@ def find_header(rows: list[Row], lines: list[int], header_row: int | None, every
     notes = _skipped(rows, lines, range(header), "above the header")
     notes += _skipped(rows, lines, range(header + 1, body), "below the header")
     return Header(names, body, shape, [rows[header], *below], aliases, notes)
-
-
-def is_comment(cell: str) -> bool:
-    return cell.startswith(("# ", "##", "// "))
 
 
 def _filled(row: Row) -> int:
@@ -183,11 +179,11 @@ def _has_numbers_as_names(rows: list[Row], data: list[int], shape: RowShape) -> 
         return False
     if shape.votes(row)[1] or (not row[0] and len(data) > 1 and all(rows[at][0] for at in data[1:])):
         return True
-    whole = [int(cell) for cell in row if re.fullmatch(r"\d{1,4}", cell)]
+    whole = [cell for cell in row if re.fullmatch(r"\d{1,4}", cell)]
     if len(whole) < max(2, shape.votes(row)[0]):
         return False
-    years = whole[0] >= 1900 and all(0 < later - year <= 10 for year, later in pairwise(whole))
-    return (years and kind_of(row[0]) == "word") or (len(whole) > 2 and whole == list(range(len(whole))))
+    counting = len(whole) > 2 and list(map(int, whole)) == list(range(len(whole)))
+    return counting or (are_years(whole) and kind_of(row[0]) == "word")
 
 
 def _is_further_header(row: Row, below: list[Row], shape: RowShape) -> bool:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from tensorrail.data.reading.dates import CLOCK, STAMP, parse_date
@@ -16,6 +17,17 @@ TIME_NAME = re.compile(
     r"|(?<![a-z])(data|day|dt|ds|ts|t|week|month|monat|mois|mes|quarter|year|jahr|année|año|step)(?![a-z])",
     re.IGNORECASE,
 )
+
+
+def is_comment(cell: str) -> bool:
+    return cell.startswith(("# ", "##", "// "))
+
+
+def are_years(cells: list[str]) -> bool:
+    """Whether they rise as the years that name columns do."""
+    if not all(re.fullmatch(r"(19|2\d)\d\d", cell) for cell in cells):
+        return False
+    return all(0 < later - year <= 10 for year, later in pairwise(map(int, cells)))
 
 
 @lru_cache(maxsize=1 << 16)

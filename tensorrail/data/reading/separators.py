@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from tensorrail.data.reading.cells import MOST_BYTES
 from tensorrail.data.reading.kinds import DATA, TIME_NAME, kind_of
+from tensorrail.errors import UserError
 
+MARKS = "\t;|,"
 NONE = "\x1f"  # For a file of one column: a character that text does not hold.
 NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces", NONE: "line ends alone"}
 
@@ -30,7 +32,7 @@ def find_separator(head: list[str]) -> str:
     lines = [line for line in head if line.strip() and not re.match(r"#\s", line)] or head
     if _one_column(lines):
         return NONE
-    fits = {mark: _fit(lines, mark) for mark in "\t;|,"}
+    fits = {mark: _fit(lines, mark) for mark in MARKS}
     most = max(fit.lines for fit in fits.values())
     if most > len(lines) / 2:
         # In a tie the comma loses, as it may be a decimal mark.
@@ -52,21 +54,46 @@ def split_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list[
     return rows, starts[:-1]
 
 
-def resplit_names(rows: list[list[str]], body: int, width: int) -> str | None:
-    """Split the line above the body if another separator gives it a name for each column, and say so."""
-    row = next((row for row in reversed(rows[:body]) if any(row)), [])
-    for mark in "\t;|, " if width > 1 and row and not any(row[1:]) else "":
-        names = row[0].split() if mark == " " else split_rows(row[:1], mark)[0][0]
-        # Words with spaces between them may as well be a title.
-        if len(names) == width and (mark != " " or any(map(TIME_NAME.search, names))):
+def resplit_names(
+    row: list[str], text: str, line: int, separator: str, width: int, stated: bool
+) -> str | None:
+    """Split a row's `text` anew if another separator gives it `width` names, and say so.
+
+    Words with spaces between them may be a title, unless one speaks of time or `header_row` is `stated`.
+    """
+    if any(kind_of(cell) in DATA for cell in row):
+        return None
+    text = text.strip().rstrip(separator)
+    splits = {NAMES[mark]: split_rows([text.rstrip(mark)], mark)[0][0] for mark in MARKS if mark != separator}
+    for marks, names in (splits | {"several separators": re.split(f" *[{MARKS}] *", text)}).items():
+        if len(names) == width:
             row[:] = names
-            return f"The header has {NAMES[mark]} between its names."
+            return f"The header has {marks} between its names."
+    if any(row[1:]):
+        return None
+    if len(words := text.split()) == width:
+        if not (stated or any(map(TIME_NAME.search, words))):
+            return f"If line {line} is a header with spaces between its names, set `header_row` to {line}."
+        row[:] = words
+        return "The header has spaces between its names."
+    for marks, names in splits.items():
+        # A title has a space after its commas.
+        if (
+            len(names) > 1
+            and not re.search(r"[,;|] ", text)
+            and all(kind_of(name) == "word" for name in names)
+        ):
+            raise UserError(
+                f"line {line} has {len(names)} names with {marks} between them, but the rows have "
+                f"{width} cells with {NAMES[separator]}; give the header a name for each column, and the "
+                "rows' separator"
+            )
     return None
 
 
 def _one_column(lines: list[str]) -> bool:
     """One name over values such as 1,5 or `Jan 5, 2020`, which a separator would cut in two."""
-    named = not re.search(r"[\t;|,]", lines[0]) and lines[1:]
+    named = not re.search(f"[{MARKS}]", lines[0]) and lines[1:]
     return bool(named) and all(kind_of(line.strip()) in DATA and "\t" not in line for line in lines[1:])
 
 

@@ -180,3 +180,58 @@ def test_a_second_table_is_refused_and_can_be_chosen(saved, upper, lower, betwee
     if line < 1000:
         frame = read_table(path, Reading(header_row=line)).frame
         assert (list(frame.columns), len(frame)) == (names.split(","), lower)
+
+
+SALES = "day,sold,shop\n" + "2020-01-13,1.5,east\n" * 8
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "region,staff\n" + "north,2\n" * 3,
+        "code,meaning\n" + "a,alpha\n" * 200,
+        "\nBy year\nregion,2019,2020\n" + "north,2,3\n" * 3,
+        "\nregion;staff;area\n" + "north;2;3\n" * 40,
+    ],
+)
+def test_a_second_table_of_any_shape_is_refused(saved, second):
+    with pytest.raises(UserError, match="is the header of a second table"):
+        read_table(saved(SALES + second), Reading())
+
+
+@pytest.mark.parametrize("first", ["day,sold\n" + "2020-01-13,1.5\n" * 3, "a,b,c\n" + "x,y,z\n" * 30])
+def test_a_short_series_or_a_table_of_words_above_the_header_is_no_preamble(saved, first):
+    with pytest.raises(UserError, match="is the header of a second table"):
+        read_table(saved(first + "\nregion,staff,area\n" + "north,2,3\n" * 90), Reading())
+
+
+def test_years_after_an_empty_line_are_values_where_the_rows_go_on_alike(saved):
+    text = "name,start,end\nann,2001,2003\nbob,2004,2005\n\ncy,2019,2020\ndee,2011,2012\n"
+    assert list(read_table(saved(text), Reading()).frame["start"]) == [2001, 2004, 2019, 2011]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "names"),
+    [
+        ("name;kind;grade", "ann,x,good", ["name", "kind", "grade"]),
+        ("name;sold;shop;", "ann,1,east", ["name", "sold", "shop"]),
+        ("name;sold;shop", "ann,1,east,", ["name", "sold", "shop"]),
+        ("name;sold, net;shop", "ann,1,east", ["name", "sold, net", "shop"]),
+        ("name,sold;shop", "ann,1,east", ["name", "sold", "shop"]),
+    ],
+)
+def test_a_header_in_another_separator_names_any_rows(saved, header, row, names):
+    rows = "".join(f"{letter}{row}\n" for letter in "abcdefghi")
+    frame = read_table(saved(f"{header}\n{rows}"), Reading()).frame
+    assert (list(frame.columns), len(frame)) == (names, 9)
+
+
+def test_a_header_in_another_separator_with_too_few_names_is_refused(saved):
+    with pytest.raises(UserError, match="2 names with semicolons between them, but the rows have 3 cells"):
+        read_table(saved("day;sold\n" + "2020-01-13,1,2\n" * 9), Reading())
+
+
+def test_words_with_spaces_are_names_once_header_row_says_so(saved):
+    path = saved("name sold shop\n" + "ann,1,east\n" * 9)
+    assert any("set `header_row` to 1" in note for note in read_table(path, Reading()).notes)
+    assert list(read_table(path, Reading(header_row=1)).frame.columns) == ["name", "sold", "shop"]
