@@ -109,3 +109,16 @@ def test_a_date_that_decides_the_class_is_left_out_and_splits_nothing(options):
     frame = rows(days, y=np.where(days < DAYS[40], "gone", "here"), age=np.arange(120) % 9)
     source = _suggest("it", *options(frame, ""))[1]["datasets"]["source"]
     assert "time" not in source and not source["dates"]
+
+
+def test_columns_that_could_help_and_go_unused_are_named(options, capsys):
+    frame = rows(store=25, promo=DAYS.day % 2, visits=DAYS.day)
+    choose_source(*options(frame, "--features visits"))
+    assert "does not use 'promo'. Name with --known" in capsys.readouterr().out
+    choose_source(*options(frame, "--features visits --known promo"))
+    assert "does not use" not in capsys.readouterr().out
+
+
+def test_a_horizon_for_times_that_repeat_is_refused_for_that_cause(options):
+    with pytest.raises(UserError, match="2024-01-01 is repeated with different values on lines 2, 122"):
+        choose_source(*options(pd.concat([rows(), rows().assign(y=0.5)]), "--horizon 4"))

@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 from tensorrail.cli.main import main
@@ -65,3 +67,28 @@ def test_finds_the_group_of_a_long_file(inspect):
 def test_a_doubt_is_one_line_that_names_its_setting(inspect, content, options, setting):
     out, err = inspect(content, "--csv", *options, status=1)
     assert not out and err.count("\n") == 1 and f"`{setting}`" in err
+
+
+DAYS = pd.date_range("2020-01-01", periods=200)
+
+
+def test_events_that_a_category_happens_to_part_are_a_table(inspect):
+    states = np.random.default_rng(0).integers(40, size=(len(DAYS), 3))
+    rows = [
+        f"{day:%F},state {state},{state % 7}"
+        for day, some in zip(DAYS, states, strict=True)
+        for state in some
+    ]
+    assert inspect("\n".join(["day,state,birds", *rows])).out.startswith("A table of 600 rows")
+
+
+def test_series_that_begin_and_end_at_other_times_are_found(inspect):
+    rows = [f"{day:%F},item {item},{day.day}" for item in range(9) for day in DAYS[20 * item :][:40]]
+    assert "Series:     9, of 40 to 40 rows" in inspect("\n".join(["day,item,sold", *rows])).out
+
+
+@pytest.mark.parametrize(("name", "advice"), [("store", "(--group store)"), ("slot", "set `repeated_times`")])
+def test_repeated_times_name_the_column_that_parts_them(inspect, name, advice):
+    rows = [f"{day:%F},{code},{day.day + code / 2}" for day in DAYS for code in (1, 2, 3)]
+    text = "\n".join([f"day,{name},sold", *rows])
+    assert advice in inspect(text, "--time", "day", "--target", "sold", status=1).err

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tensorrail.cli.adding import tracking
 from tensorrail.cli.adding.feeding import edit_dataset
 from tensorrail.cli.adding.place import Place
@@ -48,7 +50,8 @@ def add(arguments: Namespace) -> None:
             tracking.track(pipeline, path, home)
             rewrite_params(lambda text: _with_blocks(text, name, blocks))
     task, target = dataset.schema.task.replace("_", " "), dataset.schema.target.name
-    print(f"Added {name}: {task} of {target!r} from {len(dataset.targets):,} rows in {home}.")
+    rows = np.count_nonzero(~np.isnan(dataset.targets))  # A series' gaps are no rows of the file.
+    print(f"Added {name}: {task} of {target!r} from {rows:,} rows in {home}.")
     place.say_what_rounds_need()
     print("Its settings are in params.yaml. Run `dvc repro` to build it, then commit all with git.")
 

@@ -10,7 +10,7 @@ from tensorrail.data.calendars.checks import is_log
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.reading.series import series_numbers
 from tensorrail.data.sources.table import why_useless
-from tensorrail.errors import UserError
+from tensorrail.errors import UserError, listed
 
 
 def series_block(
@@ -22,6 +22,11 @@ def series_block(
         print(
             f"The last rows have no {target!r}, so their {', '.join(map(repr, known))} count as known in "
             'advance. --known names others, and --known "" none.'
+        )
+    if unused := _unused_columns(found, [target, *features, *known]):
+        print(
+            f"The forecast does not use {listed(unused)}. Name with --known those that are planned, such as "
+            "promotions, and with --features those of which only the past is known."
         )
     optional = {
         "group": found.keys[0] if len(found.keys) == 1 else found.keys,
@@ -45,6 +50,14 @@ def _refuse_log(found: Survey, target: str) -> None:
         )
 
 
+def _unused_columns(found: Survey, taken: list[str]) -> list[str]:
+    """Those that vary, and so could help."""
+    others = found.table.frame.drop(columns=[found.time, *found.keys, *taken], errors="ignore")
+    return [
+        str(name) for name, past in others.items() if past.nunique() > 1 and not why_useless(str(name), past)
+    ]
+
+
 def _planned_columns(found: Survey, taken: list[str]) -> list[str]:
     """The columns that are filled in the rows after the last value of the target.
 
@@ -55,10 +68,8 @@ def _planned_columns(found: Survey, taken: list[str]) -> list[str]:
         return []
     if future[found.time].nunique() < 2:
         return []
-    names = [str(name) for name in frame if name not in (found.time, *found.keys, *taken)]
-    return [name for name in names if _is_planned(name, frame[name], future[name])]
+    return [name for name in _unused_columns(found, taken) if _is_planned(frame[name], future[name])]
 
 
-def _is_planned(name: str, past: pd.Series, future: pd.Series) -> bool:
-    filled = future.notna().any() and future.notna().mean() >= 0.5 * past.notna().mean()
-    return bool(filled and past.nunique() > 1 and not why_useless(name, past))
+def _is_planned(past: pd.Series, future: pd.Series) -> bool:
+    return bool(future.notna().any() and future.notna().mean() >= 0.5 * past.notna().mean())

@@ -10,6 +10,7 @@ from tensorrail.cli.adding.table import table_block
 from tensorrail.cli.inspection.options import named_columns, reading_from
 from tensorrail.cli.inspection.survey import Survey, survey
 from tensorrail.data.calendars.inference import infer_calendar
+from tensorrail.data.reading.guess import time_candidates
 from tensorrail.data.reading.series import series_numbers
 from tensorrail.data.reading.table import header
 from tensorrail.errors import UserError, listed
@@ -30,6 +31,9 @@ def _file(path: Path, arguments: Namespace) -> dict[str, Any]:
     as_table = arguments.task in ("regression", "classification") or arguments.id or arguments.text
     time, group = (None, None) if as_table else (arguments.time, arguments.group)
     found = survey(path, reading, time, arguments.target, group, arguments.every, bool(as_table))
+    if arguments.horizon and not (as_table or found.time) and (times := time_candidates(found.table)):
+        # The times repeat, and reading by them says where.
+        found = survey(path, reading, times[0], arguments.target, group, arguments.every)
     frame, series = found.table.frame, not as_table and _is_series(found, arguments)
     target = found.target or _choose_target(found, series)
     if series:

@@ -83,6 +83,6 @@ def _guess(
         frame = join_time(replace(table, frame=frame), cells, time, keys).frame
         if keys or events or is_series(frame, time, []):
             return time, keys
-        if found := find_keys(frame, time):
+        if found := find_keys(frame, time, [target] if target else []):
             return time, found
     return None, []

@@ -1,11 +1,13 @@
 """Settle rows of a series that have the same time."""
 
+import shlex
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from tensorrail.data.reading.cells import at_lines, counted
+from tensorrail.data.reading.guess import find_keys
 from tensorrail.data.reading.writing import spell
 from tensorrail.errors import UserError
 
@@ -14,6 +16,7 @@ def merge_repeats(
     frame: pd.DataFrame,
     repeats: np.ndarray,
     time: str,
+    keys: Sequence[str],
     values: Sequence[str],
     known: Sequence[str],
     rule: str,
@@ -50,14 +53,24 @@ def merge_repeats(
             f"the time {spell(rows)[0]} is repeated with different values on {at_lines(list(rows.index))}"
             + f" (as are {counted(more, 'other time')})" * bool(more)
         )
-        advice = (
-            "set `repeated_times` to first, last, mean or sum, `group` if the file holds several series, "
-            "or `every` (--every day) to sum a log of events; for a table, give `add` its --task"
-        )
+        found = find_keys(frame, time, [*values, *known])
+        advice = _advice(found if set(found) > set(keys) else [])
         if values or known:
             raise UserError(f"{clash}; {advice}")
         notes.append(f"Kept all rows, though {clash}. To train on them, {advice}.")
     return frame[~copies], notes
+
+
+def _advice(keys: list[str]) -> str:
+    if group := ",".join(keys):
+        return (
+            f"set `group` (--group {shlex.quote(group)}) if each {group!r} is a series of its own, or else "
+            "`repeated_times` to first, last, mean or sum; for a table, give `add` its --task"
+        )
+    return (
+        "set `repeated_times` to first, last, mean or sum, `group` if the file holds several series, "
+        "or `every` (--every day) to sum a log of events; for a table, give `add` its --task"
+    )
 
 
 def _rows(frame: pd.DataFrame, chosen: np.ndarray) -> str:

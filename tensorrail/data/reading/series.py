@@ -114,7 +114,7 @@ def _one_row_a_time(table: Table, layout: Layout) -> Table:
     repeats = np.append(False, (times[1:] == times[:-1]) & (groups[1:] == groups[:-1]))
     if repeats.any():
         rule = table.reading.repeated_times
-        frame, merged = merge_repeats(frame, repeats, time, layout.values, list(layout.known), rule)
+        frame, merged = merge_repeats(frame, repeats, time, keys, layout.values, list(layout.known), rule)
         notes += merged
     measured = layout.values or [name for name in frame.columns if name not in (time, *layout.known)]
     notes += [note for name in measured if (note := _suspect_placeholder(frame[name]))]
