@@ -208,3 +208,15 @@ def test_the_users_model_is_swept_by_its_own_keys_and_ranked_by_the_chosen_metri
     work.run("dvc", "repro", "evaluate@first")
     validation = json.loads((work / "reports/first/metrics.json").read_bytes())["validation"]
     assert validation["mae"] == float(best["mae"])
+
+
+@pytest.mark.routine
+def test_a_member_of_a_tables_blend_is_swept_and_the_winner_is_reproduced(work):
+    blend = "{kind: blend, members: {trees: {kind: trees, rounds: 30}, ridge: {kind: ridge}}}"
+    work.edit("params.yaml", "{kind: linear}", blend)
+    work.run("tensorrail", "sweep", "first", "model.members.trees.depth=1,4", "--jobs=1", "--apply")
+    best, other = table(work)
+    assert {best["model.members.trees.depth"], other["model.members.trees.depth"]} == {"1", "4"}
+    work.run("dvc", "repro", "evaluate@first")
+    validation = json.loads((work / "reports/first/metrics.json").read_bytes())["validation"]
+    assert validation["rmse"] == float(best["rmse"])

@@ -9,9 +9,10 @@ from itertools import islice, product
 from typing import Any
 
 from tensorrail.errors import UserError
-from tensorrail.orchestration.sweeps.space import SECTIONS, Choices, Point, Range, Space, parse_space
+from tensorrail.orchestration.sweeps.space import Choices, Point, Range, Space, parse_space
 from tensorrail.settings.experiment import Experiment, parse_experiment
 from tensorrail.settings.params import parse_dataset, read_params
+from tensorrail.settings.section import suggest
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
@@ -44,10 +45,10 @@ class SweepConfig:
 
     def point(self, values: Sequence[Any]) -> Point:
         """One value for each axis. A number given for a list of widths is the width of every layer."""
-        point = dict(zip(self.space, values, strict=True))
+        point, settings = dict(zip(self.space, values, strict=True)), self.base.model_dump()
         for key, value in point.items():
-            section, setting = key.split(".")
-            layers = getattr(getattr(self.base, section), setting, None)
+            section, setting = _place(key, settings)
+            layers = section.get(setting)
             if isinstance(layers, list) and isinstance(value, int):
                 point[key] = [value] * max(1, len(layers))
         return point
@@ -62,9 +63,7 @@ class SweepConfig:
 
     def block(self, point: Point) -> dict[str, Any]:
         """The experiment's block with `point` put in."""
-        block = self.params["experiments"][self.name]
-        block = block | {section: dict(block[section]) for section in SECTIONS}
-        put(point, block)
+        put(point, block := _unshared(self.params["experiments"][self.name]))
         return block
 
     def experiment(self, point: Point) -> Experiment:
@@ -78,11 +77,28 @@ class SweepConfig:
 def put(point: Point, block: MutableMapping[str, Any]) -> None:
     """Set `point` in an experiment's block. A value that is there already keeps its spelling."""
     for key, value in point.items():
-        section, setting = key.split(".")
-        if setting not in block[section] or repr(block[section][setting]) != repr(value):
-            block[section][setting] = value
-        if (other := REPLACES.get(key)) and f"{section}.{other}" not in point:
-            block[section].pop(other, None)
+        section, setting = _place(key, block)
+        if setting not in section or repr(section[setting]) != repr(value):
+            section[setting] = value
+        if (other := REPLACES.get(key)) and f"train.{other}" not in point:
+            section.pop(other, None)
+
+
+def _place(key: str, block: MutableMapping[str, Any]) -> tuple[MutableMapping[str, Any], str]:
+    """The mapping that holds a key such as `model.members.trees.depth`, and its last part."""
+    *path, setting = key.split(".")
+    for part in path:
+        inner = [name for name, value in block.items() if isinstance(value, MutableMapping)]
+        if part not in inner:
+            advice = f"; {suggest(part, inner)}" if inner else ""
+            raise UserError(f"{key}: the experiment has no settings under {part!r}{advice}")
+        block = block[part]
+    return block, setting
+
+
+def _unshared(block: Any) -> Any:
+    """A copy in which no two mappings are one, as YAML's anchors make them."""
+    return {key: _unshared(value) for key, value in block.items()} if isinstance(block, dict) else block
 
 
 def configure_sweep(

@@ -13,6 +13,7 @@ from tensorrail.errors import UserError
         (["trian.steps=1"], {}, "did you mean 'train'"),
         (["evaluate.forecast_steps=1"], {}, "can't change 'evaluate'"),
         (["train.lerning_rate=1"], {}, "did you mean 'learning_rate'"),
+        (["model.members.trees.depth=1"], {}, "no settings under 'members'"),
         (["train.steps=1", "train.steps=2"], {}, "given twice"),
         (["train.steps=10,many"], {}, "found 'many'"),
         (["train.steps=[10"], {}, "expected values"),

@@ -15,6 +15,16 @@ def test_only_the_changed_values_are_rewritten(configured, params):
     assert params.read_text() == after
 
 
+def test_one_member_of_a_blend_is_swept_and_rewritten(configured, params):
+    members = "members: {small: {kind: gru, units: [4, 4]}, large: {kind: gru, units: [4, 4]}}"
+    before = params.read_text().replace("kind: lstm ", "kind: blend").replace("units: [30, 30]", members)
+    params.write_text(before)
+    with pytest.raises(UserError, match="did you mean 'large'"):
+        configured("model.members.lagre.units=9")
+    apply_first(configured("model.members.large.units=9"))
+    assert params.read_text() == before.replace("[4, 4]}}", "[9, 9]}}")
+
+
 def test_an_edit_to_the_experiment_during_the_sweep_is_not_overwritten(configured, params):
     config = configured("train.steps=5")
     params.write_text(edited := params.read_text().replace("length: 10", "length: 12"))
