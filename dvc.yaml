@@ -1,7 +1,7 @@
 # The only definition of the graph. A new dataset or experiment needs no edit here.
 #
 # A stage's settings are in its command, so it is stale when they change. They are not among its `params`:
-# DVC would parse all of params.yaml again for each stage, which takes a minute with a hundred experiments.
+# DVC would parse all of params.yaml again for each stage, which is slow with many experiments.
 stages:
   # In tensorrail's own checkout alone. It fingerprints the library, so that an edit there rebuilds the
   # stages that can run it.

@@ -1,10 +1,16 @@
-"""Files and folders that appear whole or not at all, through a crash or a full disk."""
+"""Files and folders that appear whole or not at all, and a way to see that they changed."""
 
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def file_states(path: Path) -> list[tuple[Path, int, int]]:
+    """The size and time of a file, or of each file in a folder."""
+    files = filter(Path.is_file, [path, *sorted(path.rglob("*"))])
+    return [(file, (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files]
 
 
 @contextmanager

@@ -4,7 +4,6 @@ In a stage or a command they are set up to be quiet, and to give the same bytes 
 Most of that has no effect once TensorFlow is loaded. In anyone else's process nothing is set.
 """
 
-import gc
 import os
 import sys
 import tempfile
@@ -56,16 +55,14 @@ def _stderr_only_on_failure() -> Iterator[None]:
 
 @contextmanager
 def _quick_import() -> Iterator[None]:
-    """Hide the unused packages, and spare the collector from walking modules that live for ever."""
+    """Hide the unused packages meanwhile."""
     alone = threading.active_count() == 1  # Another thread might want one of them meanwhile.
     hidden = [name for name in _UNUSED if alone and name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    gc.disable()
     try:
-        yield
+        with process.long_lived_objects():
+            yield
     finally:
-        gc.freeze()
-        gc.enable()
         for name in hidden:
             del sys.modules[name]
 

@@ -31,6 +31,11 @@ def check_settings(root: Path, names: Sequence[str]) -> list[str]:
     return chosen
 
 
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and jobs < 1:
+        raise UserError(f"--jobs should be at least 1, found {jobs}")
+
+
 def choose(names: Sequence[str], experiments: Collection[str]) -> list[str]:
     """`names`, each of which must be among `experiments`, or all of those if there is none."""
     for name in names:

@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from tensorrail.files import write_whole
+from tensorrail.files import file_states, write_whole
 from tensorrail.orchestration.dvc_internals import Pipeline
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
@@ -42,4 +42,4 @@ def _typical(name: str, remembered: Mapping[str, float]) -> float:
 
 
 def _size(path: Path) -> int:
-    return sum(file.stat().st_size for file in (path, *path.glob("*")) if file.is_file())
+    return sum(size for _, size, _ in file_states(path))

@@ -89,6 +89,8 @@ def _serve(requests: socket.socket, other_end: socket.socket) -> None:
     for descriptor in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
     process.claim()
+    if process.cores() == 1:  # With no core to spare, a build that has nothing to do would wait for this.
+        wait([requests])
     if importlib.import_module(BACKEND).GPU:  # Finding it started CUDA, which does not survive a fork.
         return
     to_load = list(PRELOADED)

@@ -23,12 +23,12 @@ class LockFile:
     def __init__(self, order: Sequence[str] = ()) -> None:
         self._path = root() / "dvc.lock"
         text = self._path.read_text(encoding="utf-8") if self._path.exists() else ""
-        if not (found := AS_DVC_WRITES.fullmatch(text)):
+        if found := AS_DVC_WRITES.fullmatch(text):
+            self._header, texts = found[1], re.split(r"(?<=\n)(?=  [^\s:])", found[2])
+        else:
             content: dict[str, Any] = {"schema": "2.0"} | parse_lock(text)
             stages = content.pop("stages", {})
             self._header, texts = format_lock(content), list(starmap(_as_text, stages.items()))
-        else:
-            self._header, texts = found[1], re.split(r"(?<=\n)(?=  [^\s:])", found[2])
         entries = {next(iter(parse_lock(one.partition("\n")[0]))): one for one in texts}
         self._entries = entries | {name: "" for name in order if name not in entries}
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tensorrail.data.sources.download import download
 from tensorrail.errors import DownloadError, UserError
+from tensorrail.files import file_states
 from tensorrail.orchestration.raw_data import copy_data
 from tensorrail.settings.origin import Origin
 from tensorrail.workspace.root import root
@@ -43,12 +44,7 @@ def local_path(origin: Origin) -> Path:
 
 
 def _copy_at_rest(path: Path, destination: Path) -> None:
-    before = _states(path)
+    before = file_states(path)
     copy_data(path, destination)
-    if _states(path) != before:
+    if file_states(path) != before:
         raise DownloadError(f"{path} was being written while it was copied")
-
-
-def _states(path: Path) -> set[tuple[Path, int, int]]:
-    files = filter(Path.is_file, (path, *path.rglob("*")))
-    return {(file, (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files}

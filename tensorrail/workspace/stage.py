@@ -16,6 +16,7 @@ from tensorrail.custom.files import Files, used_files
 from tensorrail.custom.stamps import stamp
 from tensorrail.data.storage import checksums
 from tensorrail.errors import UserError
+from tensorrail.files import file_states
 from tensorrail.settings.params import read_params
 from tensorrail.workspace import installed, paths
 from tensorrail.workspace.arguments import are_spelled
@@ -39,7 +40,7 @@ class StageRun:
         """All of params.yaml, unchecked. The stage uses `sections` of its block in `group`."""
         self._keys += [(group, section) for section in sections]
         # Or DVC would record what the new settings gave under the command that has the old ones.
-        by_dvc = os.environ.get("DVC_STAGE", "").endswith(f"{self._stage}@{self.name}")
+        by_dvc = os.environ.get("DVC_STAGE", "").rpartition(":")[2] == f"{self._stage}@{self.name}"
         if by_dvc and not are_spelled(self._settings(self._params), sys.argv[2:]):
             raise UserError(
                 "params.yaml has other settings than this stage's command, as after an edit during the "
@@ -56,7 +57,7 @@ class StageRun:
         return files
 
     def input(self, path: Path) -> Path:
-        self._inputs[path] = _file_states(path)
+        self._inputs[path] = file_states(path)
         return path
 
     def output(self, path: Path) -> Path:
@@ -76,7 +77,7 @@ class StageRun:
 
     def finish(self) -> None:
         """DVC hashes inputs after a stage ends, and would record an edit made meanwhile as built."""
-        edited = [path for path, states in self._inputs.items() if _file_states(path) != states]
+        edited = [path for path, states in self._inputs.items() if file_states(path) != states]
         edited += self._edited_code()
         if self._settings(read_params(paths.PARAMS)) != self._settings(self._params):
             edited.append(paths.PARAMS)
@@ -131,8 +132,3 @@ def _code(stage: str) -> list[Path]:
     names = ["__main__", *stage_reach(Path.cwd(), stage).modules]
     modules = [sys.modules[name] for name in names if name in sys.modules]
     return sorted(Path(module.__file__) for module in modules if module.__file__)
-
-
-def _file_states(path: Path) -> list[tuple[Path, int, int]]:
-    files = sorted(path.rglob("*")) if path.is_dir() else [path]
-    return [(file, (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files if file.is_file()]

@@ -5,7 +5,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from tensorrail.errors import UserError
 from tensorrail.workspace.root import root
 
 if TYPE_CHECKING:
@@ -25,11 +24,10 @@ def run(arguments: Namespace) -> None:
 
     from tensorrail.evaluation.results import print_results
     from tensorrail.orchestration.build import last_stages, sole_run, start_build
-    from tensorrail.orchestration.checking import check_settings
+    from tensorrail.orchestration.checking import check_jobs, check_settings
     from tensorrail.orchestration.progress import show_progress
 
-    if arguments.jobs is not None and arguments.jobs < 1:
-        raise UserError(f"--jobs should be at least 1, found {arguments.jobs}")
+    check_jobs(arguments.jobs)
     names = check_settings(root(), arguments.names)
     with (
         sole_run(lambda text: print(text, flush=True)),

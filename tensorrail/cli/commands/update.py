@@ -14,10 +14,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from tensorrail.orchestration.checking import check_jobs
     from tensorrail.orchestration.rounds import run_round
     from tensorrail.orchestration.terminal import Terminal
 
-    if arguments.jobs is not None and arguments.jobs < 1:
-        raise UserError(f"--jobs should be at least 1, found {arguments.jobs}")
+    check_jobs(arguments.jobs)
     if problems := run_round(arguments.names, arguments.force, Terminal(arguments.jobs)).problems():
         raise UserError(" ".join(problems))

@@ -32,7 +32,7 @@ def open_repo(root: Path) -> Iterator[Repo]:
 
 
 def _load_params(path: str, fs: FileSystem, **_: Any) -> Any:
-    # DVC parses params.yaml seven times for each stage that it runs, which is most of its own time.
+    # DVC parses a stage's params files anew each time that it looks at the stage.
     return copy.deepcopy(_parse_once(fs.read_text(path, encoding="utf-8"), path))
 
 

@@ -5,6 +5,7 @@ settings as JSON, and is answered by a line with the fields of a `TrainingResult
 """
 
 import gc
+import importlib
 import json
 import os
 import sys
@@ -24,7 +25,7 @@ IDLE_SECONDS = 600  # A sweep that was killed can't tell its trainers to end.
 
 def _answer(request: str) -> dict[str, Any]:
     try:
-        from tensorrail.models.trial import validation_scores  # Slow, so the input is watched meanwhile.
+        from tensorrail.models.trial import validation_scores
 
         experiment, files = (
             Experiment.model_validate_json(request),
@@ -48,6 +49,7 @@ def main() -> None:
     process.claim()
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Whatever the stages print stays out of the answers.
+    importlib.import_module("tensorrail.models.backend")  # It loads sooner while there is one thread.
     requests: SimpleQueue[str] = SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
     try:
