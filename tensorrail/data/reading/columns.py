@@ -17,9 +17,9 @@ from tensorrail.data.reading.conventions import Conventions
 from tensorrail.data.reading.counters import as_times
 from tensorrail.data.reading.dates import CLOCK, DOTTED_MONTH, FIRST_SHORT_YEAR
 from tensorrail.data.reading.kinds import TIME_NAME, kind_of
-from tensorrail.data.reading.labels import RARER, one_spelling
+from tensorrail.data.reading.labels import RARER, composed, one_spelling
 from tensorrail.data.reading.missing import MISSING_IN_NUMBERS, MISSING_IN_TEXT
-from tensorrail.data.reading.numbers import PATTERNS, Decimal, parse_numbers, plain_numbers, shown_decimal
+from tensorrail.data.reading.numbers import Decimal, has_numbers, parse_numbers, plain_numbers, shown_decimal
 from tensorrail.data.reading.times import iso_times, parse_stamps, respelled, without_offset
 from tensorrail.data.reading.writing import spell
 from tensorrail.errors import UserError
@@ -75,7 +75,10 @@ class Converter:
         )
         cells, notes = self._without(column, missing | {""})
         self.notes += notes
-        if role not in ("key", "verbatim", "label"):
+        if role in ("key", "verbatim"):
+            return cells
+        cells = composed(cells)
+        if role != "label":
             cells, remarks = one_spelling(cells)
             self._note(column.name, *remarks)
         return cells
@@ -137,7 +140,7 @@ class Converter:
             values = self._numbers(replace(column, cells=flags), role, points)
         elif role != "number" and _are_times(some):
             values = self._times(column, free)
-        elif not free or _has_numbers(some):
+        elif not free or has_numbers(some):
             values = self._numbers(column, role, points)
         else:
             values = None
@@ -253,10 +256,6 @@ def _are_flags(cells: pa.Array) -> bool:
 def _are_codes(cells: pa.Array) -> bool:
     """Whole numbers that a float would spoil: 007, or an ID of twenty digits."""
     return bool(matches(cells, r"0\d\d+|\d{17,}").any() and matches(cells, r"\d+").all())
-
-
-def _has_numbers(cells: pa.Array) -> bool:
-    return any(np.isfinite(parse_numbers(cells, decimal)[0]).mean() > 0.2 for decimal in PATTERNS)
 
 
 def _are_times(cells: pa.Array) -> bool:

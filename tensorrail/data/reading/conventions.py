@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from tensorrail.data.reading.cells import Cells, ColumnCells, matches, sample
 from tensorrail.data.reading.dates import DOTTED_MONTH, Order
 from tensorrail.data.reading.missing import MISSING_IN_NUMBERS
-from tensorrail.data.reading.numbers import PATTERNS, Decimal, shown_decimal
+from tensorrail.data.reading.numbers import PATTERNS, Decimal, has_numbers, shown_decimal
 from tensorrail.data.reading.times import Stamps, parse_stamps
 from tensorrail.settings.reading import Reading
 
@@ -74,7 +74,8 @@ class Conventions:
 
     @cached_property
     def _file_decimals(self) -> list[Decimal]:
-        shown = {shown_decimal(cells) for cells in self._glances if not matches(cells, DOTTED_MONTH).all()}
+        numeric = (cells for cells in self._glances if has_numbers(sample(cells, 200)))
+        shown = {shown_decimal(cells) for cells in numeric if not matches(cells, DOTTED_MONTH).all()}
         return [decimal for decimal in PATTERNS if decimal in shown]
 
     @cached_property

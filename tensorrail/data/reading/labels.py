@@ -5,11 +5,20 @@ import unicodedata
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tensorrail.data.reading.cells import counted, quoted, sample
 
 RARER = 5  # A spelling is a slip if another is this many times as common. Genotypes Aa and AA are not.
 SHORT = 2  # Words of so few characters have no slips.
+AUTOCORRECTED = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+def composed(cells: pa.Array) -> pa.Array:
+    """With each accent and its letter as one character, so that a word has one spelling in any file."""
+    return (
+        cells if pc.all(pc.string_is_ascii(cells), min_count=0).as_py() else pc.utf8_normalize(cells, "NFC")
+    )
 
 
 def tidied(word: str) -> str:
@@ -18,8 +27,8 @@ def tidied(word: str) -> str:
 
 
 def without_slips(word: str) -> str:
-    """What a word has in common with its slips of letter case, of width or of a final period."""
-    return unicodedata.normalize("NFKC", tidied(word)).casefold().removesuffix(".")
+    """What a word has in common with its slips of letter case, width, quotes, dashes or a final period."""
+    return unicodedata.normalize("NFKC", tidied(word)).translate(AUTOCORRECTED).casefold().removesuffix(".")
 
 
 def one_spelling(cells: pa.Array) -> tuple[pa.Array, list[str]]:

@@ -111,6 +111,11 @@ def parse_numbers(cells: pa.Array, decimal: Decimal) -> Numbers:
     return Numbers(values, " ".join(sorted(labels - {""})), any(one.exponent for one in taken))
 
 
+def has_numbers(cells: pa.Array) -> bool:
+    """Whether it may be a column of numbers, unlike one of sentences that each mention one."""
+    return any(np.isfinite(parse_numbers(cells, decimal)[0]).mean() > 0.2 for decimal in PATTERNS)
+
+
 def narrow(cells: pa.Array) -> pa.Array:
     """Full-width digits and no-break spaces become their ASCII twins."""
     return (

@@ -135,6 +135,19 @@ def test_other_columns_settle_doubts_even_if_not_asked_for(saved):
     assert (table.reading.decimal, table.reading.date_order) == ("comma", "day_first")
 
 
+def test_a_number_in_a_sentence_says_nothing_of_the_decimal_mark(saved):
+    path = saved("a;b;remark\n1.234;0,5;We saw 1. It left\n2.345;1,5;Time is 1852. No harm\n")
+    assert list(read_table(path, Reading(), hint=Reading(decimal="point")).frame["a"]) == [1234, 2345]
+
+
+def test_free_text_has_one_spelling_of_its_accents(column):
+    assert set(column([f"cafe\u0301 {at} au lait" for at in range(600)]).str[:5]) == {"caf\u00e9 "}
+
+
+def test_autocorrected_quotes_and_dashes_are_slips(column):
+    assert set(column(["O'Hare - west"] * 5 + ["O’Hare – west"])) == {"O'Hare - west"}
+
+
 def test_a_rare_spelling_of_a_category_joins_the_usual_one(column):
     cells = ["Paris"] * 5 + ["PARIS", "Paris.", "AaBb", "aabb"]
     assert list(column(cells)) == ["Paris"] * 7 + ["AaBb", "aabb"]
