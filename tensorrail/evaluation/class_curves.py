@@ -25,7 +25,8 @@ def precision_recall_curve(truth: Truth, probabilities: np.ndarray, classes: lis
     drawing, axes = _square("Precision and recall", "recall", "precision")
     for code, counts in _rarest(truth, probabilities).items():
         precision = np.append(counts.precision[1], counts.precision[1:])  # Finding nothing has none.
-        _draw(axes, counts.recall, precision, counts, truth, classes[code])
+        # A slope between two points would show a precision that no threshold has.
+        _draw(axes, counts.recall, precision, counts, truth, classes[code], "steps-pre")
     if truth.decision:
         axes.axhline(
             np.mean(truth.actual == truth.decision.positive), color=BASELINE, ls="--", label="chance"
@@ -66,9 +67,17 @@ def _rarest(truth: Truth, probabilities: np.ndarray) -> dict[int, Counts]:
     }
 
 
-def _draw(axes: Any, across: np.ndarray, up: np.ndarray, counts: Counts, truth: Truth, name: str) -> None:
+def _draw(
+    axes: Any,
+    across: np.ndarray,
+    up: np.ndarray,
+    counts: Counts,
+    truth: Truth,
+    name: str,
+    style: str = "default",
+) -> None:
     shown = np.unique(np.linspace(0, len(across) - 1, MAX_POINTS).astype(int))
-    axes.plot(across[shown], up[shown], label=shorten(name, 20))
+    axes.plot(across[shown], up[shown], drawstyle=style, label=shorten(name, 20))
     if truth.decision:
         at = counts.at(truth.decision.threshold)
         axes.plot(across[at], up[at], "o", color=ACTUAL, label=f"threshold {truth.decision.threshold:.3g}")

@@ -53,15 +53,18 @@ def future(test: Evaluation, forecast: pd.DataFrame, verdict: str) -> Figure:
 
 def backtest(test: Evaluation, ranked: pd.Index, quality: str) -> Figure:
     """The end of the test span, with forecasts from origins that are one horizon apart."""
-    actual, origins, dataset = test.cases.truth.actual, test.cases.rows, test.dataset
-    calendar, _, groups = dataset.timeline()
-    horizon = actual.shape[1]
+    origins, dataset = test.cases.rows, test.dataset
+    calendar, times, groups = dataset.timeline()
+    horizon = test.cases.truth.actual.shape[1]
     title = f"The end of the test span, forecast {horizon} step(s) at a time"
     drawing, panels = _panels(test, title, ranked.to_numpy(), quality)
     for series, axes in panels:
         cases = _a_horizon_apart(origins, np.flatnonzero(groups[origins] == series), horizon)
         when = _on_axis(calendar, calendar.show(_times_after(dataset, origins[cases], horizon).ravel()))
-        axes.plot(when, actual[cases].ravel(), color=ACTUAL, linewidth=2, label="actual")
+        # Every row, as the forecasts shown may leave steps out.
+        rows = np.arange(origins[cases[0]] + 1, dataset.bounds(origins[cases[-1:]])[1][0])
+        past = _on_axis(calendar, calendar.show(times[rows]))
+        axes.plot(past, dataset.targets[rows], color=ACTUAL, linewidth=2, label="actual")
         # Each forecast is a line of its own, so that the jump to the next is not taken for a prediction.
         pieces = (horizon, -1) if horizon > 1 else (-1, 1)
         for label, color, values in (

@@ -68,6 +68,16 @@ def test_each_series_is_forecast_from_its_own_end(shops):
     assert report.tables["steps"].step.tolist() == [1, 2, 3, 4, 5]
 
 
+def test_the_plot_of_the_test_span_has_the_values_between_its_forecasts(trained):
+    days = np.delete(np.arange(200), [183, 184, 185, 186, 187])
+    dataset = series_dataset(
+        {"y": np.sin(days)}, np.datetime64("2020-01-01", "us") + days * np.timedelta64(1, "D"), time="day"
+    )
+    built = trained(dataset, LINEAR, TRAIN | {"steps": 5}, {"length": 10, "horizon": 4})
+    shown = build_report(*built, Evaluate()).plots["test"].axes[0].lines[0].get_ydata()
+    np.testing.assert_array_equal(shown, built[1].targets[-len(shown) :])
+
+
 def test_a_random_walk_earns_no_claim_of_skill(trained, daily):
     walk = daily(np.random.default_rng(3).normal(size=2000).cumsum())
     metrics = build_report(*trained(walk, LINEAR, TRAIN, {"length": 10, "horizon": 5}), Evaluate()).metrics
