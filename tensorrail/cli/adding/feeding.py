@@ -62,6 +62,8 @@ def predict(arguments: Namespace) -> None:
         tracking.track(pipeline, path, home := tracking.home_for(path, f"{name}-predict", replacing=old))
         edit_dataset(name, {"predict": home.as_posix()}, refresh_predict=place.kept)
     print(f"{name}: `tensorrail update` will predict the {rows:,} rows of {home}.")
+    if not source.id:
+        print("To score them when their true values arrive, name a column of both files as `source.id`.")
     place.say_what_rounds_need()
 
 
