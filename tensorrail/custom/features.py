@@ -53,9 +53,8 @@ def _same_rows(step: FeatureStep, given: pd.DataFrame, result: object) -> pd.Dat
             f"{step.path}: {SIGNATURE} changed the index, by which rows are told apart; "
             "use `assign`, `map` or `join`, which keep it, in place of `merge` or `set_index`"
         )
-    return (
-        result.loc[given.index].rename(columns=str).rename_axis(None)
-    )  # A named index would be read as a column.
+    # A named index would be read as a column.
+    return result.loc[given.index].rename(columns=str).rename_axis(None)
 
 
 def _agree(first: pd.Series, second: pd.Series) -> bool:

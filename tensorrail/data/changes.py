@@ -24,11 +24,16 @@ EARLIEST_DATE = 1e7  # A table's times are seconds since 1970 from here on, and 
 def check_new_data(source: Source, old: Path, new: Path, force: bool, arrived: Path | None = None) -> None:
     """Refuse `new` if it can't be read or, without `force`, looks broken. `arrived` is its appended part."""
     try:
-        dataset = load_source(source.model_copy(update={"path": str(new)}), note=lambda _: None)
+        dataset = load_copy(source, new)
     except UserError as error:
         raise unreadable(source.path, new, error) from error
     if not force:
         check_against_old(source, old, dataset, arrived or new)
+
+
+def load_copy(source: Source, path: Path) -> Dataset:
+    """Another file or folder by the source's settings, without the reader's notes."""
+    return load_source(source.model_copy(update={"path": str(path)}), note=lambda _: None)
 
 
 def unreadable(name: str, copy: Path, error: UserError) -> UserError:
@@ -42,7 +47,7 @@ def check_line_end(name: str, old: Path, new: Path) -> None:
 def check_against_old(source: Source, home: Path, new: Dataset, new_path: Path) -> None:
     """Refuse `new` if it looks broken beside the data of `source` at `home`, where that can be read."""
     try:
-        old = load_source(source.model_copy(update={"path": str(home)}), note=lambda _: None)
+        old = load_copy(source, home)
     except UserError:
         return
     cut_off = _cut_off(home, new_path) if isinstance(source, FileSource) else ()

@@ -18,7 +18,7 @@ STEADY = 0.02  # A p-value. It is strict, since a few leads are far from normal.
 
 
 def p_value(metric: Metric, cases: HeldOut, predicted: np.ndarray, baseline: np.ndarray) -> float | None:
-    """Two-sided. None unless it shows a lead: failing so hard a test tells nothing."""
+    """Two-sided. None unless it shows a lead, as the test is too strict to show that there is none."""
     assert cases.moments is not None
     times = [np.flatnonzero(cases.moments == moment) for moment in np.unique(cases.moments)]
     best = np.empty(baseline.shape)
@@ -26,18 +26,12 @@ def p_value(metric: Metric, cases: HeldOut, predicted: np.ndarray, baseline: np.
         best[rows] = _best_constant(metric, cases.truth.take(rows), baseline[rows])
     occasions = np.arange(len(predicted)) if cases.overlap else cases.occasions  # Rows, or entities.
     gains = significance.gains(metric, cases.truth, predicted, best, occasions)
-    if (
-        (chance := significance.p_value(gains, None)) is None
-        or chance >= significance.LEVEL
-        or gains.mean() <= 0
-    ):
+    chance = significance.p_value(gains, None)
+    if chance is None or chance >= significance.LEVEL or gains.mean() <= 0:
         return None
-    scores = np.array(
-        [
-            [metric.score(cases.truth.take(rows), each[rows]) for rows in times]
-            for each in (predicted, baseline, best)
-        ]
-    )
+    truths = [(cases.truth.take(rows), rows) for rows in times]
+    answers = predicted, baseline, best
+    scores = np.array([[metric.score(truth, each[rows]) for truth, rows in truths] for each in answers])
     scores = scores[:, np.isfinite(scores).all(axis=0)]
     own, naive, hindsight = 1 - scores if metric.higher_is_better else scores
     # What tells the rows apart may change with time too. So the lead must be steady, or clear each time.

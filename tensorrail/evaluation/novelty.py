@@ -47,11 +47,9 @@ class Tally:
         blank = (
             cells.is_null().to_numpy(zero_copy_only=False) if isinstance(cells, pa.Array) else pd.isna(cells)
         )
-        self.rows, self.blank, self.unit = (
-            self.rows + len(cells),
-            self.blank + _count(blank),
-            self.unit or unit,
-        )
+        self.rows += len(cells)
+        self.blank += _count(blank)
+        self.unit = self.unit or unit
         if unseen is not None:
             self._add_strange(cells, lines, unseen & ~blank)
         elif self.column.type == "number" and (trained := self.column.summary) and trained.percentiles:
@@ -87,10 +85,8 @@ class Tally:
     def _add_sample(self, values: np.ndarray) -> None:
         if len(self.sample) > SAMPLE or self.sampled < 1:
             random, kept = np.random.default_rng(self.rows), SAMPLE / max(len(self.sample), SAMPLE)
-            self.sample, self.sampled = (
-                self.sample[random.random(len(self.sample)) < kept],
-                self.sampled * kept,
-            )
+            self.sample = self.sample[random.random(len(self.sample)) < kept]
+            self.sampled *= kept
             values = values[random.random(len(values)) < self.sampled]
         self.sample = np.concatenate([self.sample, values]) if len(self.sample) else values
 

@@ -1,6 +1,5 @@
 """Each experiment's score beside its baseline, for a terminal or as Markdown."""
 
-import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -8,8 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from tensorrail.errors import UserError
-from tensorrail.workspace import paths
+from tensorrail.evaluation.report_files import METRICS_FILE, read_metrics, report_file
 from tensorrail.workspace.lock import LOCK, is_checkout, outdated_stages
 from tensorrail.workspace.root import root
 
@@ -31,20 +29,14 @@ class LeadingScore:
 
 def read_scores(name: str) -> LeadingScore | None:
     """None before the experiment's first build. A file of release 0.1.0 leads with its first metric."""
-    path = paths.REPORTS / name / "metrics.json"
-    if not (root() / path).exists():
+    if not report_file(name, METRICS_FILE).exists():
         return None
-    try:
-        metrics = json.loads((root() / path).read_bytes())
-        comparison = metrics["comparison"]
-        metric = comparison.get("metric") or next(iter(metrics["test"]))
-        validation, test, baseline = (
-            metrics[part].get(metric) for part in ("validation", "test", "baseline")
-        )
-        beats = BEATS[comparison["beats"]] if "beats" in comparison else "-"
-        return LeadingScore(metric, validation, test, baseline, metrics["baseline"]["rule"], beats)
-    except (ValueError, KeyError) as error:
-        raise UserError(f"{path} is damaged or has a merge conflict; `dvc repro` writes it again") from error
+    metrics = read_metrics(name)
+    comparison = metrics["comparison"]
+    metric = comparison.get("metric") or next(iter(metrics["test"]))
+    validation, test, baseline = (metrics[part].get(metric) for part in ("validation", "test", "baseline"))
+    beats = BEATS[comparison["beats"]] if "beats" in comparison else "-"
+    return LeadingScore(metric, validation, test, baseline, metrics["baseline"]["rule"], beats)
 
 
 def print_results(names: Collection[str], stale: Collection[str]) -> None:

@@ -2,7 +2,6 @@
 
 import shlex
 import tempfile
-from contextlib import ExitStack
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -16,19 +15,20 @@ from tensorrail.data.storage.windows import Windows
 from tensorrail.errors import UserError
 from tensorrail.orchestration.dvc_internals import content_md5, fetch
 from tensorrail.production import store
-from tensorrail.production.fetching import model_folder
+from tensorrail.production.fetching import fetch_latest_model, latest_model
 from tensorrail.production.provenance import recorded_hashes
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
 
 class Build:
-    """Each part is fetched when it is first needed, and lasts as long as `stack`."""
+    """The workspace's latest."""
 
-    def __init__(self, name: str, rev: str | None, stack: ExitStack) -> None:
-        self.name, self.rev, self._stack = name, rev, stack
-        self.label = name if rev is None else f"{name}@{rev}"
-        self.model = stack.enter_context(model_folder(name, rev))
+    MISMATCH_ADVICE = "run `dvc repro`"
+
+    def __init__(self, name: str) -> None:
+        self.name, self.label = name, name
+        self.model = self._find_model()
         checksums.verify(self.model)
         self.version = str(store.version_of(self.model))
 
@@ -96,12 +96,28 @@ class Build:
             raise self._mismatch(path)
 
     def _mismatch(self, path: Path) -> UserError:
-        advice = "run `dvc repro`" if self.rev is None else "name a commit whose build is whole"
-        return UserError(f"{path} is not as it was when {self.label} was built; {advice}")
+        return UserError(f"{path} is not as it was when {self.label} was built; {self.MISMATCH_ADVICE}")
+
+    def _find_model(self) -> Path:
+        return latest_model(self.name)
 
     def _get(self, path: Path) -> Path:
-        if self.rev is None:
-            return root() / path
-        copy = Path(self._stack.enter_context(tempfile.TemporaryDirectory()), path.name)
-        fetch(root(), path, self.rev, copy)
+        return root() / path
+
+
+class CommittedBuild(Build):
+    """Each part is fetched into `scratch` when it is first needed."""
+
+    MISMATCH_ADVICE = "name a commit whose build is whole"
+
+    def __init__(self, name: str, rev: str, scratch: Path) -> None:
+        self._rev, self._scratch = rev, scratch
+        super().__init__(name)
+        self.label = f"{name}@{rev}"
+
+    def _find_model(self) -> Path:
+        return fetch_latest_model(self.name, self._rev, Path(tempfile.mkdtemp(dir=self._scratch)))
+
+    def _get(self, path: Path) -> Path:
+        fetch(root(), path, self._rev, copy := Path(tempfile.mkdtemp(dir=self._scratch), path.name))
         return copy

@@ -1,6 +1,5 @@
 """The models that `compare` and the gate set against each other: `NAME`, `NAME@REV` and `NAME@production`."""
 
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tensorrail.errors import UserError
 from tensorrail.production import store
-from tensorrail.production.builds import Build
+from tensorrail.production.builds import Build, CommittedBuild
 from tensorrail.production.fetching import require_experiment
 from tensorrail.production.history import read_history
 from tensorrail.production.seen import Seen
@@ -45,14 +44,21 @@ class Contender:
         return Seen.load(file) if file.exists() else None
 
 
-def contender(label: str, stack: ExitStack) -> Contender:
-    """What it fetches lasts as long as `stack`."""
+def contender(label: str, scratch: Path) -> Contender:
+    """A commit's files are fetched into `scratch`."""
     name, at, rev = label.partition("@")
     if at and not rev:
         raise UserError(
             f"{label!r} needs a commit, branch, tag, DVC experiment or `{PRODUCTION}` after the @"
         )
-    return promoted(name) if rev == PRODUCTION else built(Build(name, rev or None, stack))
+    if rev == PRODUCTION:
+        return promoted(name)
+    return built(CommittedBuild(name, rev, scratch) if rev else Build(name))
+
+
+def answering(name: str) -> Contender:
+    """The model in use, or the latest build where none was promoted."""
+    return promoted(name) if read_history(name).in_use else built(Build(name))
 
 
 def built(build: Build) -> Contender:

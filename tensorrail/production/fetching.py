@@ -1,47 +1,51 @@
 """Find the folder of an experiment's model, in the workspace or at any commit."""
 
 import json
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from tensorrail.errors import UserError
 from tensorrail.production import store
-from tensorrail.production.history import History, history_file, parse_history
+from tensorrail.production.history import history_file, parse_history
 from tensorrail.settings.params import check_name, read_params
 from tensorrail.settings.section import suggest
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
 
-@contextmanager
-def model_folder(name: str, rev: str | None = None) -> Iterator[Path]:
-    """The model's folder, which for a `rev` lasts only as long as the block."""
+def latest_model(name: str) -> Path:
     check_name(name)
-    workspace = root()
-    with _here(workspace, name) if rev is None else _fetched(workspace, name, rev) as folder:
-        if _format(folder) == 1:
-            from tensorrail.production.provenance import require_released_code
-
-            require_released_code(workspace, name, rev, folder)
-        yield folder
-
-
-def history_at(name: str, rev: str) -> History:
-    from tensorrail.orchestration.dvc_internals import read_at
-
-    return parse_history(read_at(root(), history_file(name), rev) or b"", history_file(name))
+    if not (folder := root() / paths.MODELS / name).is_dir():
+        require_experiment(name)
+        raise UserError(
+            f"{name} has no model here; run `dvc repro`, or `dvc checkout` or `dvc pull` to restore one"
+        )
+    return _of_known_code(name, None, folder)
 
 
-@contextmanager
-def promoted_folder(name: str, version: str, rev: str) -> Iterator[Path]:
-    """That of a model which was in use at `rev`. It lasts only as long as the block."""
+def fetch_latest_model(name: str, rev: str, scratch: Path) -> Path:
+    """A copy, inside `scratch`, of the latest build's at `rev`."""
     from tensorrail.orchestration.dvc_internals import fetch
 
-    with tempfile.TemporaryDirectory() as scratch:
-        fetch(root(), store.place(name, version) / store.MODEL, rev, folder := Path(scratch, name))
-        yield folder
+    check_name(name)
+    try:
+        fetch(root(), paths.MODELS / name, rev, folder := scratch / name)
+    except UserError as error:
+        raise UserError(
+            f"cannot get the model of {name} at {rev!r} ({error}). "
+            "That commit's dvc.lock must list it, and the cache or the remote must hold it"
+        ) from error
+    return _of_known_code(name, rev, folder)
+
+
+def fetch_model_in_use(name: str, rev: str, scratch: Path) -> Path | None:
+    """A copy, inside `scratch`, of the one that was in use at `rev`, if any was."""
+    from tensorrail.orchestration.dvc_internals import fetch, read_at
+
+    history = parse_history(read_at(root(), history_file(name), rev) or b"", history_file(name))
+    if not history.in_use:
+        return None
+    fetch(root(), store.place(name, history.in_use) / store.MODEL, rev, folder := scratch / name)
+    return folder
 
 
 def require_experiment(name: str) -> None:
@@ -50,29 +54,12 @@ def require_experiment(name: str) -> None:
         raise UserError(f"no experiment is named {name!r}; {suggest(name, experiments)}")
 
 
-@contextmanager
-def _here(workspace: Path, name: str) -> Iterator[Path]:
-    if not (workspace / paths.MODELS / name).is_dir():
-        require_experiment(name)
-        raise UserError(
-            f"{name} has no model here; run `dvc repro`, or `dvc checkout` or `dvc pull` to restore one"
-        )
-    yield workspace / paths.MODELS / name
+def _of_known_code(name: str, rev: str | None, folder: Path) -> Path:
+    if _format(folder) == 1:
+        from tensorrail.production.provenance import require_released_code
 
-
-@contextmanager
-def _fetched(workspace: Path, name: str, rev: str) -> Iterator[Path]:
-    from tensorrail.orchestration.dvc_internals import fetch
-
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            fetch(workspace, paths.MODELS / name, rev, folder := Path(scratch, name))
-        except UserError as error:
-            raise UserError(
-                f"cannot get the model of {name} at {rev!r} ({error}). "
-                "That commit's dvc.lock must list it, and the cache or the remote must hold it"
-            ) from error
-        yield folder
+        require_released_code(root(), name, rev, folder)
+    return folder
 
 
 def _format(folder: Path) -> object:

@@ -14,7 +14,8 @@ from tensorrail.workspace.root import root
 
 @dataclass(frozen=True)
 class Ruling:
-    """Attributes:
+    """What the gate decided.
+
     version, in_use: Those of the build, and of the model that was in use when it was judged.
     reason: One clause, for people.
     figures: `baseline` and `in_use`, as far as the gate got. Plain values, for JSON.

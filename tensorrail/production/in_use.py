@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from tensorrail.errors import UserError
 from tensorrail.production import store
-from tensorrail.production.fetching import model_folder
+from tensorrail.production.fetching import latest_model
 from tensorrail.production.history import read_history
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
@@ -51,16 +51,16 @@ def _promoted(name: str, in_use: str) -> tuple[str, "Predictor"] | None:
 
 def _latest(name: str) -> tuple[str, "Predictor"] | None:
     """None if a build or `dvc checkout`, which replace the files one by one, touched any meanwhile."""
-    with model_folder(name) as folder:
-        from tensorrail.models.predictor import Predictor
+    folder = latest_model(name)
+    from tensorrail.models.predictor import Predictor
 
-        before = _file_states(name)
-        try:
-            found, predictor = store.version_of(folder), Predictor.load(folder)
-        except Exception:  # A file that is half written fails in many ways.
-            if _file_states(name) == before:
-                raise
-            return None
+    before = _file_states(name)
+    try:
+        found, predictor = store.version_of(folder), Predictor.load(folder)
+    except Exception:  # A file that is half written fails in many ways.
+        if _file_states(name) == before:
+            raise
+        return None
     return (found, predictor) if found and _file_states(name) == before else None
 
 

@@ -2,14 +2,16 @@
 
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tensorrail.production.fetching import history_at, model_folder, promoted_folder
+from tensorrail.production.fetching import fetch_latest_model, fetch_model_in_use, latest_model
 from tensorrail.production.history import read_history
 from tensorrail.production.in_use import latest_version, load_with_version
+from tensorrail.production.store import version_of
 from tensorrail.workspace.root import root
 
 if TYPE_CHECKING:
@@ -18,16 +20,24 @@ if TYPE_CHECKING:
 
 def load(name: str, rev: str | None = None, latest: bool = False) -> "Predictor":
     """The model in use, now or at `rev`. Where there is none, or with `latest`, the latest build."""
-    if not latest and rev is None and (history := read_history(name)).in_use:
+    if rev is not None:
+        return _load_at(name, rev, latest)
+    if not latest and (history := read_history(name)).in_use:
         version, predictor = load_with_version(name)
         if (newer := latest_version(name)) and history.fate(newer) == "waiting":
             _note(f"{name}: using model {version}. A newer build waits for `tensorrail promote`.")
         return predictor
-    if not latest and rev is not None and (in_use := history_at(name, rev).in_use):
-        with promoted_folder(name, in_use, rev) as folder:
-            _note(f"{name}: using {in_use}, the model in use at {rev}, which may not be its latest build.")
-            return _load(folder)
-    with model_folder(name, rev) as folder, _noting_if_stale(name) if rev is None else nullcontext():
+    folder = latest_model(name)
+    with _noting_if_stale(name):
+        return _load(folder)
+
+
+def _load_at(name: str, rev: str, latest: bool) -> "Predictor":
+    with tempfile.TemporaryDirectory() as scratch:
+        if latest or not (folder := fetch_model_in_use(name, rev, Path(scratch))):
+            return _load(fetch_latest_model(name, rev, Path(scratch)))
+        version = version_of(folder)
+        _note(f"{name}: using {version}, the model in use at {rev}, which may not be its latest build.")
         return _load(folder)
 
 

@@ -4,7 +4,7 @@ A kill at any point leaves the old model in use or the new: all else is in place
 """
 
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 
 from filelock import FileLock
@@ -36,8 +36,8 @@ def promote(
     It takes DVC's lock, and so waits for a build. A refusal is returned, not raised.
     """
     require_experiment(name)
-    with locked_pipeline(root(), on_wait) as pipeline, _deciding(name), ExitStack() as stack:
-        build = Build(experiment or name, None, stack)
+    with locked_pipeline(root(), on_wait) as pipeline, _deciding(name):
+        build = Build(experiment or name)
         return _enact(pipeline, name, build, judge(name, build, force))
 
 
@@ -49,8 +49,8 @@ def adopt(name: str) -> Ruling | None:
     begun, ruling = root() / BEGUN / name, None
     try:
         if not (begun.exists() or read_history(name).entries) and latest_version(name):
-            with locked_pipeline(root()) as pipeline, _deciding(name), ExitStack() as stack:
-                build = Build(name, None, stack)
+            with locked_pipeline(root()) as pipeline, _deciding(name):
+                build = Build(name)
                 forced = replace(judge(name, build, force=True), reason="it was there before the first round")
                 ruling = _enact(pipeline, name, build, forced)
     except UserError:

@@ -1,14 +1,12 @@
 """The gate's arithmetic: when one score is too far behind another, and how a build stands to its baseline."""
 
-import json
 import math
 from dataclasses import dataclass
 from typing import Self
 
 from tensorrail.evaluation.difference import Difference
 from tensorrail.evaluation.metrics import METRICS
-from tensorrail.workspace import paths
-from tensorrail.workspace.root import root
+from tensorrail.evaluation.report_files import read_metrics
 
 # Shares of the other side's error.
 SMALL_MARGIN, WIDE_MARGIN = 0.02, 0.25
@@ -57,7 +55,7 @@ class Standing:
 
     @classmethod
     def of(cls, experiment: str) -> Self:
-        metrics = json.loads((root() / paths.REPORTS / experiment / "metrics.json").read_bytes())
+        metrics = read_metrics(experiment)
         comparison, baseline = metrics["comparison"], metrics["baseline"]
         metric = comparison["metric"]
         test = comparison["beats"], comparison["verdict"], comparison.get("p_value")

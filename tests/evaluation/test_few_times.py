@@ -13,7 +13,7 @@ TRAINING_DATES, ROWS = 12, 400  # Of each date.
 
 def levels(random, dates):
     """Each date has its own level, and so have two inputs. All three wander."""
-    level, *inputs = lfilter([1], [1, -0.9], random.normal(size=(3, dates.max() + 1)))[:, dates]
+    level, *inputs = lfilter([1], [1, -0.95], random.normal(size=(3, dates.max() + 1)))[:, dates]
     return level, np.column_stack([*inputs, random.normal(size=len(dates))])
 
 

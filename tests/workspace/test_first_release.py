@@ -4,6 +4,7 @@ import io
 import shutil
 import subprocess
 import tarfile
+import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -15,7 +16,7 @@ from tensorrail.cli.main import main
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.data.storage.windows import Windows
 from tensorrail.errors import UserError
-from tensorrail.production.fetching import model_folder
+from tensorrail.production.fetching import fetch_latest_model, latest_model
 from tensorrail.settings.evaluate import Evaluate
 from tensorrail.settings.params import read_params
 from tensorrail.workspace.installed import template_root
@@ -56,7 +57,8 @@ def assert_answers(name, label, rev=None):
 
 
 def opens(name, rev=None):
-    with model_folder(name, rev) as folder:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = fetch_latest_model(name, rev, Path(scratch)) if rev else latest_model(name)
         return (folder / "model.json").is_file()
 
 

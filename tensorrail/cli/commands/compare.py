@@ -1,7 +1,9 @@
 """Score two models on the same cases, none of which either was fitted on."""
 
+import tempfile
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack, suppress
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tensorrail.errors import UserError
@@ -19,9 +21,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from tensorrail.production.contenders import contender
 
-    with ExitStack() as stack:
-        first, second = models = [contender(label, stack) for label in (arguments.first, arguments.second)]
-        hosts = [model for model in models if model.build] + _latest_builds(models, stack)
+    with tempfile.TemporaryDirectory() as scratch:
+        labels = arguments.first, arguments.second
+        first, second = models = [contender(label, Path(scratch)) for label in labels]
+        hosts = [model for model in models if model.build] + _latest_builds(models)
         # TensorFlow is slow to import: the names are checked first.
         from tensorrail.production.fair_cases import NoFairCases
         from tensorrail.production.head_to_head import head_to_head
@@ -45,14 +48,15 @@ def run(arguments: Namespace) -> None:
     print(f"Verdict: {verdicts[found.beyond_chance]}")
 
 
-def _latest_builds(models: list["Contender"], stack: ExitStack) -> list["Contender"]:
+def _latest_builds(models: list["Contender"]) -> list["Contender"]:
     """A promoted model has no data. Its experiment's latest build may lend some, if that is whole."""
-    from tensorrail.production.contenders import contender
+    from tensorrail.production.builds import Build
+    from tensorrail.production.contenders import built
 
     found, labels = [], [model.label for model in models]
     for name in sorted({model.name for model in models if not model.build}.difference(labels)):
         with suppress(UserError):
-            if (latest := contender(name, stack)).seen:
+            if (latest := built(Build(name))).seen:
                 found.append(latest)
     return found
 

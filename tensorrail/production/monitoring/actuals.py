@@ -26,12 +26,10 @@ class TrueValues:
     def of(cls, name: str, question: Question) -> Self | None:
         """None where the source is no longer of that question."""
         source = source_of(name)
-        if (
-            not isinstance(source, SeriesSource if question.time else TableSource)
-            or not question.case_columns
-        ):
+        if not isinstance(source, SeriesSource | TableSource) or not question.case_columns:
             return None
-        assert isinstance(source, SeriesSource | TableSource)
+        if isinstance(source, SeriesSource) != bool(question.time):
+            return None
         if source.target.strip().casefold() != question.target.strip().casefold():
             return None
         with accepted(source) as file:

@@ -1,8 +1,7 @@
 """The report's predictions and worst cases. Each says which model it is of."""
 
 import base64
-import json
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -13,10 +12,11 @@ import pandas as pd
 from tensorrail.data.schema import Schema
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
+from tensorrail.evaluation.report_files import read_metrics, report_file, report_table
 from tensorrail.production.builds import Build
 from tensorrail.production.monitoring import record, truth
 from tensorrail.production.monitoring.chart import chart_data
-from tensorrail.production.monitoring.reference import card_of, report_file, report_table
+from tensorrail.production.monitoring.reference import card_of
 from tensorrail.production.monitoring.snapshot import accepted, source_of
 from tensorrail.production.monitoring.status import Status
 from tensorrail.production.monitoring.wording import amount, figure
@@ -45,11 +45,8 @@ def exhibits(status: Status) -> Exhibits:
         _add_issue(found, status)
     except UserError as error:
         found.missing = str(error)
-    with (
-        suppress(UserError, FileNotFoundError),
-        ExitStack() as stack,
-    ):  # A clone may have the model in use alone.
-        if (build := Build(status.name, None, stack)).is_scored:
+    with suppress(UserError, FileNotFoundError):  # A clone may have the model in use alone.
+        if (build := Build(status.name)).is_scored:
             found.build, schema = build.version, card_of(build.model).schema
             (_add_series if schema.calendar else _add_cases)(found, build, schema)
             if schema.calendar and not status.issue:
@@ -99,10 +96,7 @@ def _built_forecast(build: Build, schema: Schema) -> dict[str, Any]:
 
 
 def _add_series(found: Exhibits, build: Build, schema: Schema) -> None:
-    keys, rule = (
-        schema.names_of("entity"),
-        json.loads(report_file(build.name, "metrics.json").read_bytes())["baseline"]["rule"],
-    )
+    keys, rule = schema.names_of("entity"), read_metrics(build.name)["baseline"]["rule"]
     if (steps := report_table(build.name, "steps")) is not None and len(steps) > 1:
         steps = steps.iloc[np.unique(np.linspace(0, len(steps) - 1, 7).round().astype(int))]
         errors = steps[["step", "mae", f"{rule} mae".replace(" ", "_")]].fillna(0)

@@ -1,6 +1,5 @@
 """The score of the model in use on a file that has the true values."""
 
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,9 +15,7 @@ from tensorrail.data.sources.images import PART_FOLDERS
 from tensorrail.data.storage.dataset import Part
 from tensorrail.errors import UserError, listed
 from tensorrail.models.predictor import Predictor
-from tensorrail.production.builds import Build
-from tensorrail.production.contenders import built, promoted
-from tensorrail.production.history import read_history
+from tensorrail.production.contenders import answering
 from tensorrail.production.monitoring.outcomes import Outcomes, baseline_shares
 from tensorrail.production.monitoring.question import constant_of, question_of
 from tensorrail.production.monitoring.record import Question
@@ -40,9 +37,8 @@ class FileScore:
 
 
 def score_file(name: str, file: Path, force: bool, reading: dict[str, Any]) -> FileScore:
-    with ExitStack() as stack:
-        model = promoted(name) if read_history(name).in_use else built(Build(name, None, stack))
-        predictor, seen, reference = model.predictor, model.seen, reference_for(name, model.version)
+    model = answering(name)
+    predictor, seen, reference = model.predictor, model.seen, reference_for(name, model.version)
     question, query = question_of(predictor.card, reference), new_query(predictor, file, None, force, reading)
     if question.time:
         frame = _backtest(predictor, query, question, seen)

@@ -4,18 +4,17 @@
 """
 
 import json
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from pydantic import TypeAdapter
 
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.data.storage.folders import Record
 from tensorrail.errors import UserError
+from tensorrail.evaluation.report_files import read_metrics, report_table
 from tensorrail.models.card import FORMAT, Card
 from tensorrail.orchestration.dvc_internals import content_md5
 from tensorrail.production import store
@@ -24,7 +23,6 @@ from tensorrail.production.in_use import latest_version
 from tensorrail.production.monitoring.profiles import Profile
 from tensorrail.production.monitoring.text_profiles import TextProfile
 from tensorrail.tasks.scoring import held_out
-from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
 REFIT_TOLERANCE = 0.1  # Standard deviations by which a refit's answers may differ from the scored ones.
@@ -48,8 +46,7 @@ class Reference(Record):
 def reference_for(name: str, version: str) -> Reference:
     if (file := root() / store.place(name, version) / store.REFERENCE).exists():
         return Reference.model_validate_json(file.read_bytes())
-    with ExitStack() as stack:
-        return reference_of(Build(name, None, stack)) if latest_version(name) == version else Reference()
+    return reference_of(Build(name)) if latest_version(name) == version else Reference()
 
 
 def reference_of(build: Build) -> Reference:
@@ -66,27 +63,13 @@ def card_of(model: Path) -> Card:
     return TypeAdapter(Card).validate_json(content)
 
 
-def report_file(experiment: str, file: str) -> Path:
-    return root() / paths.REPORTS / experiment / file
-
-
-def report_table(experiment: str, table: str, text: Sequence[str] = ()) -> pd.DataFrame | None:
-    """One of the latest build's tables. The columns in `text` stay text."""
-    file = report_file(experiment, "forecast.csv" if table == "forecast" else f"tables/{table}.csv")
-    if not file.exists():
-        return None
-    frame = pd.read_csv(file, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""])
-    for name in frame.columns.intersection(list(text)):  # The apostrophe was for spreadsheets.
-        frame[name] = frame[name].fillna("").str.replace(r"^'(?=\s*[=+\-@].)", "", regex=True)
-    return frame
-
-
 def _reference(build: Build, card: Card) -> Reference:
     dataset, schema = build.dataset, card.schema
-    metrics = json.loads(report_file(build.name, "metrics.json").read_bytes())
+    metrics = read_metrics(build.name)
     found: dict[str, Any] = {"metrics": metrics, "rows": int(np.isfinite(dataset.targets).sum())}
     with suppress(UserError):  # The file may have moved on since.
-        found |= {"source": _from_root(build.source), "source_md5": content_md5(build.source)}
+        source = build.source.relative_to(root()).as_posix()
+        found |= {"source": source, "source_md5": content_md5(build.source)}
     if schema.calendar:
         calendar, times, groups = dataset.timeline()
         origins = np.bincount(groups[build.windows.test]).max()
@@ -131,7 +114,3 @@ def _profiles(experiment: str, dataset: Dataset) -> dict[str, Any]:
 def _shuffled(rows: int) -> np.ndarray:
     """For a table without times. It may be sorted by any column, which would pass for a trend."""
     return np.random.default_rng(0).permutation(rows)
-
-
-def _from_root(path: Path) -> str:
-    return path.relative_to(root()).as_posix()

@@ -48,10 +48,8 @@ def _columns(
     counts = np.bincount(dataset.timeline()[2])
     # A series that began later would look like a shift in the total.
     series = np.flatnonzero(dataset.running & (counts >= length))
-    rows, names = (
-        counts.cumsum()[series, None] + np.arange(-length, 0),
-        np.array(dataset.labels.groups, object),
-    )
+    rows = counts.cumsum()[series, None] + np.arange(-length, 0)
+    names = np.array(dataset.labels.groups, object)
     (target, *others), values = dataset.schema.inputs, dataset.targets[rows]
     yield target.name, "latest", (total := _mean(values) * len(series))
     for own in np.argsort(-np.nansum(np.abs(values), axis=1))[: LARGEST * (len(counts) > 1)]:

@@ -1,14 +1,12 @@
 """How a name stands: its model, and the three findings that head its report."""
 
-from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Literal, Self
 
 from tensorrail.data.reading.cells import counted
 from tensorrail.errors import UserError, listed
 from tensorrail.models.card import Card
-from tensorrail.production import store
-from tensorrail.production.builds import Build
+from tensorrail.production.contenders import answering
 from tensorrail.production.history import History, read_history
 from tensorrail.production.monitoring.drift import Drift, drift
 from tensorrail.production.monitoring.live import Live, live_score, why_unscored
@@ -51,14 +49,8 @@ class Status:
 
     @classmethod
     def of(cls, name: str) -> Self:
-        history = read_history(name)
-        with ExitStack() as stack:
-            folder = (
-                store.require_intact(name, history.in_use)
-                if history.in_use
-                else Build(name, None, stack).model
-            )
-            version, card = str(store.version_of(folder)), card_of(folder)
+        model, history = answering(name), read_history(name)
+        version, card = model.version, card_of(model.model)
         issue, reference = current_issue(name), reference_for(name, version)
         try:
             unscored = "" if (live := live_score(name)) else why_unscored(name)

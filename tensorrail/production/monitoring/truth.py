@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from tensorrail.data.calendars.calendar import as_numbers
+from tensorrail.data.changes import load_copy
 from tensorrail.data.reading.labels import without_point_zero
 from tensorrail.data.reading.table import read_table
-from tensorrail.data.sources.load import load_source
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.production.monitoring.record import Question
 from tensorrail.settings.dataset import SeriesSource, TableSource
@@ -28,7 +28,7 @@ def values(
 def history(source: SeriesSource, file: Path) -> Dataset:
     """The target alone."""
     alone: dict[str, Any] = {"features": [], "known": [], "country": None, "transform": None}
-    return load_source(source.model_copy(update=alone | {"path": str(file)}), lambda _: None)
+    return load_copy(source.model_copy(update=alone), file)
 
 
 def moments(shown: Any) -> np.ndarray:

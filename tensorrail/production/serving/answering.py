@@ -74,10 +74,8 @@ def _saved(uploads: list[Upload]) -> Iterator[list[Path]]:
             yield paths
         except UserError as error:
             ours = re.compile(rf"{re.escape(folder)}.(\d{{9}})\.png")
-            message, found = (
-                ours.sub(lambda path: uploads[int(path[1])][0], str(error)),
-                ours.match(str(error)),
-            )
+            message = ours.sub(lambda path: uploads[int(path[1])][0], str(error))
+            found = ours.match(str(error))
             if found and "as an image" in message:
                 raise CellError(message, "image", int(found[1]) + 1) from None
             error.args = (message,)

@@ -1,10 +1,13 @@
 """Seeded simulations. Run as a script, it prints the rates of docs/performance.md from more rounds."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from tensorrail.data.sources.columns import series_dataset
+from tensorrail.data.sources.columns import series_dataset, table_dataset
+from tensorrail.production.monitoring import reference
 from tensorrail.production.monitoring.profiles import Profile, moved_columns
 from tensorrail.production.monitoring.series_drift import moved_series
 from tensorrail.production.monitoring.text_profiles import TextProfile
@@ -127,6 +130,15 @@ def test_blanks_and_new_categories_are_named():
         "number": "is blank in 30% of the rows, and was in 0%",
         "plan": "is new or rare in 20% of the rows, and was in 0%",
     }
+
+
+def test_a_file_s_order_is_no_trend_and_the_order_of_its_times_is(monkeypatch):
+    monkeypatch.setattr(reference, "report_table", lambda *_: None)
+    area = np.linspace(30, 200, 1000)
+    dataset, batch = table_dataset({"area": area}, 3 * area, "regression", "price"), {"area": area[-200:]}
+    for times, moved in ((None, ["area"]), (np.arange(1000.0), [])):
+        profiles = reference._profiles("homes", replace(dataset, times=times))["inputs"]
+        assert list(dict(moved_columns(profiles, batch))) == moved
 
 
 def test_dates_may_move_on_but_not_back_nor_go_blank():
