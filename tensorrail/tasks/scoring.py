@@ -22,7 +22,7 @@ class HeldOut:
     rows: The cases that are scored: all that were given, or a sample where those are too many.
     rules: Each naive rule's predictions.
     occasions, overlap: As `significance` takes them.
-    moments: Where the occasions are entities that also have times: each case's time, numbered from 0.
+    moments: Where a table has times: each case's time, numbered from 0.
     metrics: The names of those that apply.
     """
 

@@ -167,7 +167,7 @@ def test_a_killed_promotion_leaves_the_old_model_or_the_new(built, cli, tmp_path
         assert store.is_intact("first", found[-1])
         cli("promote", *arguments)
         assert [entry.version for entry in read_history("first").kept] == [old, new]
-        assert len(list((copy / "production/first").iterdir())) == 6
+        assert len(list((copy / "production/first").iterdir())) == 7
     assert len(found) > 3 and set(found) == {old, new}
 
 

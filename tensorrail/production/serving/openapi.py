@@ -28,10 +28,8 @@ def operation(served: Served) -> Json:
     rows = _list(_row(task))
     request, form = {"rows": rows}, {"file": _list(FILE) if schema.image_shape else FILE}
     if schema.calendar and schema.names_of("known"):
-        request["future"], form["future"] = (
-            _list(_object({}) | {"description": "Known columns to come."}),
-            FILE,
-        )
+        request["future"] = _list(_object({}) | {"description": "Known columns to come."})
+        form["future"] = FILE
     refusal = _object({"detail": TEXT, "row": {"type": "integer"}, "column": TEXT}, "detail")
     answer = _object(
         {"model": TEXT, "version": TEXT, "predictions": _list(_answer(task)), "notes": _list(TEXT)}
