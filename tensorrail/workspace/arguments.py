@@ -6,7 +6,8 @@ from typing import Any
 
 def are_spelled(sections: Sequence[Any], arguments: Sequence[str]) -> bool:
     """Whether `arguments` are what DVC makes of `${SECTION}` for each of `sections`."""
-    return _options(" ".join(arguments)) == _options(" ".join(_words(list(sections))))
+    words = (word for section in sections for word in _words(section))
+    return _options(" ".join(arguments)) == _options(" ".join(words))
 
 
 def unspelled(value: Any, key: str = "") -> dict[str, str]:
@@ -17,7 +18,7 @@ def unspelled(value: Any, key: str = "") -> dict[str, str]:
     if isinstance(value, list):
         if len(value) < 2:
             return {key: repr([type(inner).__name__ for inner in value])}
-        plain = not any(map(unspelled, value))
+        plain = not any(isinstance(inner, bool) or unspelled(inner) for inner in value)
     elif isinstance(value, str):
         plain = not value.lstrip("+-.")[:1].isdigit()
     else:
@@ -30,8 +31,7 @@ def _words(value: Any, key: str = "") -> Iterator[str]:
         for name, inner in value.items():
             yield from _words(inner, f"{key}.{name}" if key else f"--{name}")
     elif isinstance(value, list):
-        for inner in value:
-            yield from _words(inner, key)
+        yield from (f"{key} {inner}" for inner in value)
     elif value is not False:
         yield key if value is True else f"{key} {value}"
 

@@ -9,7 +9,7 @@ from dvc.parsing.interpolate import to_str
 from tensorrail.workspace.arguments import are_spelled, unspelled
 
 SECTION = {"kind": "a b", "rate": 3e-5, "units": [8, 8], "on": True, "off": False, "none": [], "null": None}
-SECTION |= {"quote": "it's --so", "inner": {"empty": "", "names": ["x y", "-1"]}}
+SECTION |= {"quote": "it's --so", "inner": {"empty": "", "names": ["x y", "-1", True, False, None]}}
 VALUES = [1, 1.0, "1", [1], ["1"], [1, 2], ["1", 2], "1 2", "a", ["a"], "", [], {}, None, "None", True, False]
 
 
