@@ -53,7 +53,7 @@ def parse_space(arguments: Sequence[str]) -> Space:
     space: Space = {}
     for argument in arguments:
         key, _, text = (part.strip() for part in argument.partition("="))
-        if not text or not re.fullmatch(r"\w+(\.[\w-]+)+", key):
+        if not text or not re.fullmatch(r"\w+(\.\w+)+", key):
             raise UserError(f"expected KEY=VALUES, such as train.learning_rate=1e-3,3e-3, found {argument!r}")
         if (section := key.split(".")[0]) not in SECTIONS:
             raise UserError(f"{key}: a sweep can't change {section!r}; {suggest(section, SECTIONS)}")
