@@ -126,7 +126,7 @@ def _panels(
         axes.set_ylabel(shorten(schema.target.name))
         if names[series]:
             label = f"{shorten('/'.join(schema.names_of('entity')))}: {shorten(names[series])}"
-            axes.set_title(label, loc="right", fontsize="small", y=0.86, x=0.99)
+            axes.text(0.01, 0.97, label, fontsize="small", va="top", transform=axes.transAxes)
     which = f"\nThe {len(shown)} {quality} of {len(ranked):,} series" if len(shown) < len(ranked) else ""
     panels[0].set_title(title + which)
     panels[-1].set_xlabel(shorten(str(schema.name_of("time"))))
