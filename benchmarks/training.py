@@ -1,8 +1,9 @@
 """Time a training step beside Keras and PyTorch: `python -m benchmarks.training [CASE…]`.
 
-Every contender trains the same model with the same batch and optimizer, in float32, on random data that is
-already in memory, in a process of its own with every core. A first round pays for tracing and compiling. The
-figure is the best of the rounds after it, and none includes validation.
+Every contender trains the same model with the same batch and optimizer, on random data that is already in
+memory, in a process of its own with every core. A first round pays for tracing and compiling. The figure is
+the best of the rounds after it, and none includes validation. The peers work in float32, their default. We
+round the factors of large products to bfloat16 on a processor with AVX-512 BF16, which is our default.
 
 - Ours is a whole call of the training loop, shuffling and gathering the batches included. "Start" is
   how much longer its first round takes.
@@ -37,9 +38,7 @@ def measure(python: str, module: str, *arguments: str, **environment: str) -> li
 def speed_row(name: str, torch_python: str) -> list[str]:
     ours, start = measure(sys.executable, "ours", name, "speed")
     (keras,) = measure(sys.executable, "keras", name, "default")
-    tuned = [
-        measure(sys.executable, "keras", name, mode, TF_ENABLE_ONEDNN_OPTS="1")[0] for mode in ("many", "xla")
-    ]
+    tuned = measure(sys.executable, "keras", name, "many", "xla", TF_ENABLE_ONEDNN_OPTS="1")
     (torch,) = measure(torch_python, "torch", name)
     peers = [f"{duration(peer)} ({peer / ours:.2f}×)" for peer in (keras, min(keras, *tuned), torch)]
     return [f"`{name}`", duration(ours), *peers, f"{start:.1f} s"]

@@ -1,6 +1,6 @@
-"""Keras's seconds a step, for benchmarks/training.py: `python -m benchmarks.training_keras CASE MODE`.
+"""Keras's seconds a step, for benchmarks/training.py: `python -m benchmarks.training_keras CASE MODE…`.
 
-The mode is `default`, or `many` (with steps_per_execution) or `xla` (with jit_compile too).
+A mode is `default`, or `many` (with steps_per_execution) or `xla` (with jit_compile too).
 """
 
 import sys
@@ -78,4 +78,4 @@ def seconds_per_step(case: Case, mode: str) -> float:
 
 
 if __name__ == "__main__":
-    print(seconds_per_step(CASES[sys.argv[1]], sys.argv[2]))
+    print(*(seconds_per_step(CASES[sys.argv[1]], mode) for mode in sys.argv[2:]))

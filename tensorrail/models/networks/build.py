@@ -6,6 +6,7 @@ from typing import Any
 
 from tensorrail.models.backend import keras
 from tensorrail.models.networks.convolution import Convolution
+from tensorrail.models.networks.dense import Dense as DenseLayer
 from tensorrail.models.networks.dropout import Dropout
 from tensorrail.models.networks.initializers import Initializers
 from tensorrail.models.networks.recurrent import RecurrentLayer
@@ -91,7 +92,7 @@ def _recurrent_layers(
 
 
 def _dense(units: int, activation: Activation, initializers: Initializers, name: str) -> keras.Layer:
-    return keras.layers.Dense(
+    return DenseLayer(
         units, None if activation == "none" else activation, name=name, **initializers.for_layer()
     )
 

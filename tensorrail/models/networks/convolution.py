@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tensorrail.models.backend import GPU, keras, tf
+from tensorrail.models.networks.products import factor_type
 
 # The transforms are bound by memory, so they pay only past this saving in multiplications.
 LEAST_SAVING = 3
@@ -23,7 +24,9 @@ class Convolution(keras.layers.Conv2D):
     def convolution_op(self, inputs: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
         suits = self.padding == "same" and self.strides == (1, 1) and inputs.shape[0] and not GPU
         if suits and spectrum_pays(inputs.shape, kernel.shape):
-            return spectral_convolution(inputs, kernel)
+            places, patch = inputs.shape[:-1].num_elements(), kernel.shape[:-1].num_elements()
+            dtype = factor_type(places, (patch, self.filters))
+            return tf.cast(spectral_convolution(tf.cast(inputs, dtype), tf.cast(kernel, dtype)), tf.float32)
         return super().convolution_op(inputs, kernel)
 
 
@@ -41,7 +44,9 @@ def spectrum_pays(input_shape: tuple[int, ...], kernel_shape: tuple[int, ...]) -
 def spectral_convolution(inputs: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
     """What `tf.nn.conv2d` gives with a stride of 1 and `same` padding."""
     (batch, height, width, channels), (side, _, _, filters) = inputs.shape, kernel.shape
-    transforms = _transforms(height, width, side)
+    transforms = _Transforms(
+        *(matrix.astype(inputs.dtype.as_numpy_dtype) for matrix in _transforms(height, width, side))
+    )
     kernels = tf.reshape(
         tf.matmul(transforms.kernel, tf.reshape(kernel, [side**2, -1])), [-1, channels, filters]
     )

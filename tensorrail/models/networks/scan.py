@@ -9,14 +9,18 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from tensorrail.models.backend import tf
-from tensorrail.models.networks.axes import StepAxes
+from tensorrail.models.networks.axes import RoundedAxes, StepAxes
 from tensorrail.models.networks.cells import Cell, Extras, State
+from tensorrail.models.networks.products import factor_type
 
 _each = tf.nest.map_structure
 
 
 class _Record(NamedTuple):
-    """What a step leaves for the backward loop. `fed` is what the matrix multiplied."""
+    """What a step leaves for the backward loop. `fed` is what the matrix multiplied.
+
+    It and the gates have the matrix's type.
+    """
 
     fed: tf.Tensor
     gates: tf.Tensor
@@ -32,12 +36,14 @@ def scan(
         matrix: From `cell.matrix`, [width + channels + 1, gates].
         masks: Dropout for the output that is fed back, [batch, steps, width].
     """
-    axes = StepAxes.suiting(inputs.shape[0], cell.units)
+    dtype = factor_type(inputs.shape[0] or 0, (cell.widths[0], matrix.shape[1]), times=inputs.shape[1])
+    axes = RoundedAxes() if dtype == tf.bfloat16 else StepAxes.suiting(inputs.shape[0], cell.units)
     zeros = tuple(axes.zeros(tf.shape(inputs)[0], width) for width in cell.widths)
     passes = _Passes(cell, axes, zeros, None if masks is None else axes.by_step(masks))
 
     @tf.custom_gradient
     def run(inputs: tf.Tensor, matrix: tf.Tensor, extras: Extras) -> tuple[tf.Tensor, Callable[..., Any]]:
+        matrix = tf.cast(matrix, dtype)
         outputs, records = passes.forward(inputs, matrix, extras)
         return outputs, lambda d_outputs: passes.backward(d_outputs, records, matrix, extras)
 
@@ -58,22 +64,23 @@ class _Passes(NamedTuple):
 
         def body(step: tf.Tensor, state: State) -> tuple[State, tuple[tf.Tensor, _Record]]:
             fed = tf.concat([self._masked(state[0], step), tf.gather(inputs, step)], self.axes.unit_axis)
+            fed = tf.cast(fed, matrix.dtype)
             gates = to_gates(fed)
             following = self.cell.step(gates, state, extras, self.axes)
-            return following, (following[0], _Record(fed, gates, state))
+            return following, (following[0], _Record(fed, tf.cast(gates, matrix.dtype), state))
 
         return _loop(body, self.zeros, inputs.shape[0])[1]
 
     def backward(
         self, d_outputs: tf.Tensor, records: _Record, matrix: tf.Tensor, extras: Extras
     ) -> list[tf.Tensor]:
-        width, order = self.cell.widths[0], self.axes.order
-        to_output = self.axes.multiplier(tf.transpose(matrix[:width]))
+        width = self.cell.widths[0]
+        to_output = self.axes.back_multiplier(matrix[:width])
 
         def body(step: tf.Tensor, carried: tuple[State, Extras]) -> tuple[tuple[State, Extras], tf.Tensor]:
             (d_output, *d_rest), d_extras = carried
             gates, state = _each(lambda stack: tf.gather(stack, step), (records.gates, records.state))
-            sources = (gates, state, extras)
+            sources = (tf.cast(gates, tf.float32), state, extras)
             with tf.GradientTape() as tape:
                 tape.watch(sources)
                 following = self.cell.step(*sources, self.axes)
@@ -81,15 +88,14 @@ class _Passes(NamedTuple):
             d_gates, d_state, d_step_extras = tape.gradient(
                 following, sources, d_following, unconnected_gradients="zero"
             )
+            d_gates = tf.cast(d_gates, matrix.dtype)
             d_output = d_state[0] + self._masked(to_output(d_gates), step)
             return ((d_output, *d_state[1:]), _each(tf.add, d_extras, d_step_extras)), d_gates
 
         start = (self.zeros, _each(tf.zeros_like, extras))
         (_, d_extras), d_gates = _loop(body, start, records.gates.shape[0], reverse=True)
-        gate_order = order.replace("u", "g")
-        d_inputs = tf.einsum(f"t{gate_order},gu->t{order}", d_gates, tf.transpose(matrix[width:]))
-        d_matrix = tf.einsum(f"t{order},t{gate_order}->ug", records.fed, d_gates)
-        return [d_inputs, d_matrix, *tf.nest.flatten(d_extras)]
+        d_inputs = self.axes.input_gradients(d_gates, matrix[width:])
+        return [d_inputs, self.axes.matrix_gradient(records.fed, d_gates), *tf.nest.flatten(d_extras)]
 
     def _masked(self, output: tf.Tensor, step: tf.Tensor) -> tf.Tensor:
         return output if self.masks is None else output * tf.gather(self.masks, step)
@@ -99,7 +105,7 @@ def _loop(body: Callable[..., Any], start: Any, steps: int, reverse: bool = Fals
     """Carry a value through `body(step, carried) -> (carried, results)`, and stack the results by step."""
     traced = tf.function(body, autograph=False).get_concrete_function(tf.TensorSpec([], tf.int32), start)
     stacks = _each(
-        lambda result: tf.TensorArray(tf.float32, steps, element_shape=result.shape),
+        lambda result: tf.TensorArray(result.dtype, steps, element_shape=result.shape),
         traced.structured_outputs[1],
     )
 

@@ -16,6 +16,7 @@ from tensorrail.models.backend import DEVICES, GPU, tf
 from tensorrail.models.networks.cases import Batch
 from tensorrail.models.networks.dropout import scramble
 from tensorrail.models.networks.network import Network
+from tensorrail.models.networks.products import HAS_BFLOAT16, rounding
 from tensorrail.models.training.flat import flatten, unflatten
 from tensorrail.models.training.losses import Loss, mean_loss, penalty_gradient
 from tensorrail.models.training.optimizers import OptimizerState, update
@@ -55,6 +56,7 @@ class Steps:
     loss: Loss
     shards: tuple[int, ...]
     xla: bool
+    rounds: bool
     network: Network = field(compare=False)
 
     @cached_property
@@ -119,7 +121,7 @@ class Steps:
         """A shard's share of the batch's loss, that share's gradient for each weight, and the new buffers."""
         inputs, targets, case_weights = shard
         weights = unflatten(self.network, vector)
-        with tf.GradientTape() as tape:
+        with tf.GradientTape() as tape, rounding(self.rounds):
             tape.watch(weights)
             forward = self.network.forward(weights, buffers, inputs, key)
             loss = mean_loss(self.loss, self.settings, forward.outputs, targets, case_weights)
@@ -168,7 +170,7 @@ def compiled_steps(network: Network, settings: Train, loss: Loss, batch_size: in
     splits = network.cases_are_independent and isinstance(loss, str)
     shards = tuple(shard_sizes(batch_size, network.work) if splits else [batch_size])
     xla = not network.has_convolutions  # XLA's are far slower than oneDNN's.
-    return _first_equal(Steps(network.architecture, compiled, loss, shards, xla, network))
+    return _first_equal(Steps(network.architecture, compiled, loss, shards, xla, HAS_BFLOAT16, network))
 
 
 @lru_cache(maxsize=8)
