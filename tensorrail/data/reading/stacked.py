@@ -70,7 +70,8 @@ def _is_header(cells: Cells, rows: np.ndarray, at: int) -> bool:
     after = [cells.row(position) for position in rows[at + 1 : at + 1 + ROWS_COMPARED]]
     if titled := sum(map(bool, before[-1])) == 1 and len(before) > 1:
         before.pop()
-    apart = titled or rows[at] > rows[at - 1] + 1
+    # Some programs write an empty line after every row.
+    apart = titled or rows[at] - rows[at - 1] > np.diff(rows[max(0, at - 2) : at + 2]).min()
     pairs = zip(row, after[0], strict=True)
     over_data = sum(kind_of(name) == "word" and kind_of(cell) in DATA for name, cell in pairs)
     changed = sum(
@@ -92,9 +93,10 @@ def _kinds(rows: list[list[str]]) -> list[str | None]:
 
 
 def _has_categories(cells: Cells, position: int, row: list[str]) -> bool:
-    """Whether it shares a word with the rows above, as a row of faulty values would."""
-    columns = (column[max(0, position - ROWS_TRIED) : position].to_pylist() for column in cells.columns)
-    return any(cell and cell in column for cell, column in zip(row, columns, strict=True))
+    """Whether it shares a word with the rows above or just below, as a row of values would."""
+    near = slice(max(0, position - ROWS_TRIED), position + 1 + ROWS_COMPARED)
+    columns = (column[near].to_pylist() for column in cells.columns)
+    return any(cell and column.count(cell) > 1 for cell, column in zip(row, columns, strict=True))
 
 
 def _refusal(line: int) -> UserError:

@@ -205,6 +205,18 @@ def test_a_short_series_or_a_table_of_words_above_the_header_is_no_preamble(save
         read_table(saved(first + "\nregion,staff,area\n" + "north,2,3\n" * 90), Reading())
 
 
+def test_an_empty_line_after_every_row_marks_no_second_table(saved):
+    texts = ["see you soon", "on my way", "call me", "win a prize", "645", "good night"]
+    rows = [f"{text},{'spam' if 'win' in text else 'ham'}" for text in texts]
+    path = saved("\r\r\n".join(["text,label", *rows, ""]))
+    assert list(read_table(path, Reading()).frame["text"]) == texts
+
+
+def test_a_block_of_rows_with_codes_of_another_kind_is_no_second_table(saved):
+    text = "name,city,zip\nann,Paris,75001\nbob,Paris,75002\n\ncy,Leeds,LS1 4AP\ndee,Leeds,LS2 7EY\n"
+    assert list(read_table(saved(text), Reading()).frame["name"]) == ["ann", "bob", "cy", "dee"]
+
+
 def test_years_after_an_empty_line_are_values_where_the_rows_go_on_alike(saved):
     text = "name,start,end\nann,2001,2003\nbob,2004,2005\n\ncy,2019,2020\ndee,2011,2012\n"
     assert list(read_table(saved(text), Reading()).frame["start"]) == [2001, 2004, 2019, 2011]
