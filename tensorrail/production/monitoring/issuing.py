@@ -49,7 +49,8 @@ def issue(name: str) -> Issued:
         why = "`source.predict` names no file" if isinstance(source, TableSource) else "it has no new cases"
         return Issued(False, f"Nothing was issued, as {why}.")
     with FileLock(root() / paths.SCRATCH / "issuing" / name):
-        with suppress(record.MissingRecord):  # Scoring reports it. New predictions need no old ones.
+        # The record may not be pulled, or its ID may have left the source. New predictions need neither.
+        with suppress(UserError):
             keep_arrived(name)
         md5, earlier = content_md5(file), record.read_issues(name)
         version, batch = _batch(name, source, file)

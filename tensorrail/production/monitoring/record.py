@@ -35,10 +35,6 @@ MOST_ROWS = 5_000_000  # Older issues stay in the record, and are not scored.
 FOR_SCORING = ["@case", "@origin", "@time", "@step", "@baseline", "@scale"]  # Columns beside the answers.
 
 
-class MissingRecord(UserError):
-    """A file of the record has not been pulled, or is damaged."""
-
-
 class Question(BaseModel, frozen=True):
     """What was predicted, and how it is scored."""
 
@@ -197,8 +193,8 @@ def clear(name: str) -> None:
         shutil.rmtree(each)
 
 
-def _missing(name: str, line: Stored) -> MissingRecord:
-    return MissingRecord(
+def _missing(name: str, line: Stored) -> UserError:
+    return UserError(
         f"{place(name) / line.file} is missing or damaged; restore the record with "
         f"`dvc pull --force {place(name) / line.file.parent}` (without a remote, `dvc checkout --force` it)"
     )

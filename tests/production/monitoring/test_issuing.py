@@ -190,6 +190,20 @@ def test_true_values_that_roll_out_of_the_export_stay_scored(here):
 
 
 @pytest.mark.routine
+def test_issuing_goes_on_after_the_id_column_is_renamed(here):
+    predict(HOMES[400:500])
+    renamed = HOMES.rename(columns={"id": "lot"})
+    renamed[:400].to_csv("homes.csv", index=False)
+    renamed[500:][["lot", "area"]].to_csv("new.csv", index=False)
+    here.set("datasets.homes.source.id", "lot")
+    here.run("tensorrail", "run", "homes")
+    assert promotion.promote("homes", force=True).passed
+    assert issue("homes").new
+    renamed.to_csv("homes.csv", index=False)
+    assert live_score("homes").figures["cases"] == 100
+
+
+@pytest.mark.routine
 def test_a_file_over_the_snapshot_is_scored_only_if_a_round_would_take_it(here, capsys):
     issue("sales")
     SALES.loc[SALES.index < 254].to_csv("sales.csv", index=False)
