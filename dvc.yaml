@@ -69,10 +69,11 @@ stages:
       outs:
         - data/windows/${key}
 
+  # The `--` shows which section holds a key that both have, such as `l2`.
   train:
     foreach: ${experiments}
     do:
-      cmd: python -m stages.train '${key}' '${item.dataset}' ${item.model} ${item.train}
+      cmd: python -m stages.train '${key}' '${item.dataset}' ${item.model} -- ${item.train}
       params:
         - tensorrail.lock:
             - stages.train

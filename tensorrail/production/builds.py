@@ -80,7 +80,10 @@ class Build:
 
     def _settings(self, stage: str) -> dict[str, str]:
         """For each word of the stage's command, such as `--path`, the word after it."""
-        return dict(pairwise(shlex.split(self._entry(stage).get("cmd", ""))))
+        commands = self._entry(stage).get("cmd", "")  # The user may have added commands of their own.
+        lines = commands.splitlines() if isinstance(commands, str) else commands
+        own = [line for line in lines if f"stages.{stage.partition('@')[0]} " in line]
+        return dict(pairwise(shlex.split(" ".join(own))))
 
     def _input(self, stage: str, path: Path) -> Path:
         found = self._get(path)

@@ -12,7 +12,7 @@ def are_spelled(sections: Sequence[Any], arguments: Sequence[str]) -> bool:
 
 def unspelled(value: Any, key: str = "") -> dict[str, str]:
     """By dotted key, the values that a command leaves out or could confuse: `[]`, `[1]`, `"1"`, a null."""
-    if isinstance(value, dict) and (value or not key):
+    if isinstance(value, dict) and (value or not key) and all(isinstance(name, str) for name in value):
         found = (unspelled(inner, f"{key}.{name}") for name, inner in value.items())
         return {place: text for one in found for place, text in one.items()}
     if isinstance(value, list):
@@ -29,7 +29,8 @@ def unspelled(value: Any, key: str = "") -> dict[str, str]:
 def _words(value: Any, key: str = "") -> Iterator[str]:
     if isinstance(value, dict):
         for name, inner in value.items():
-            yield from _words(inner, f"{key}.{name}" if key else f"--{name}")
+            if isinstance(name, str):  # DVC leaves out any other key.
+                yield from _words(inner, f"{key}.{name}" if key else f"--{name}")
     elif isinstance(value, list):
         yield from (f"{key} {inner}" for inner in value)
     elif value is not False:
@@ -43,6 +44,6 @@ def _options(text: str) -> dict[str, list[str]]:
     for word in text.split():
         if not word.startswith("--"):
             values.append(word)
-        elif not word.startswith("--no-"):
+        elif word != "--" and not word.startswith("--no-"):
             values = options.setdefault(word, [])
     return options

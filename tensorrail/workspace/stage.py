@@ -43,8 +43,8 @@ class StageRun:
         by_dvc = os.environ.get("DVC_STAGE", "").rpartition(":")[2] == f"{self._stage}@{self.name}"
         if by_dvc and not are_spelled(self._settings(self._params), sys.argv[2:]):
             raise UserError(
-                "params.yaml has other settings than this stage's command, as after an edit during the "
-                "build; run it again"
+                "params.yaml has other settings than this stage's command; after an edit during the build, "
+                "run it again; otherwise undo your edit to the command's arguments in dvc.yaml"
             )
         return self._params
 

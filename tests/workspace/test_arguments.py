@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 from dvc.parsing.interpolate import to_str
+from dvc.repo import Repo
 
 from tensorrail.workspace.arguments import are_spelled, unspelled
 
@@ -26,6 +27,28 @@ def test_the_command_and_the_stamp_tell_any_two_values_apart():
     sections = [{}, *({"key": value} for value in VALUES)]
     for one, other in itertools.combinations(sections, 2):
         assert (to_str(one), unspelled(one)) != (to_str(other), unspelled(other)), (one, other)
+
+
+def train_command(workspace):
+    with Repo(str(workspace.root)) as repo:
+        return next(stage.cmd for stage in repo.index.stages if stage.addressing.endswith("train@first"))
+
+
+def test_a_key_that_moves_from_model_to_train_changes_the_command(workspace):
+    commands = []
+    for model, train in [({"l2": 5}, {}), ({}, {"l2": 5})]:
+        workspace.set("experiments.first.model", {"kind": "ridge"} | model)
+        workspace.set("experiments.first.train", train | {"seed": 1})
+        commands.append(train_command(workspace))
+    assert commands[0] != commands[1]
+
+
+def test_a_mapping_with_numbers_for_keys_is_accepted_and_stamped(workspace):
+    model = {"kind": "python", "widths": {1: 8, "last": 4}}
+    workspace.set("experiments.first.model", model)
+    workspace.set("experiments.first.train", {"steps": 5})
+    assert are_spelled(["line", model, {"steps": 5}], shlex.split(train_command(workspace))[4:])
+    assert unspelled(model) != unspelled(model | {"widths": {1: 9, "last": 4}})
 
 
 def test_an_edit_before_a_stage_starts_is_not_recorded_under_the_old_command(workspace):
