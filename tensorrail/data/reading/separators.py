@@ -65,7 +65,9 @@ def resplit_names(
         return None
     text = text.strip().rstrip(separator)
     splits = {NAMES[mark]: split_rows([text.rstrip(mark)], mark)[0][0] for mark in MARKS if mark != separator}
-    for marks, names in (splits | {"several separators": re.split(f" *[{MARKS}] *", text)}).items():
+    # Between tabs, the other marks are part of a name.
+    mixed = {} if "\t" in text else {"several separators": re.split(f" *[{MARKS}] *", text)}
+    for marks, names in (splits | mixed).items():
         if len(names) == width:
             row[:] = names
             return f"The header has {marks} between its names."

@@ -12,7 +12,7 @@ from tensorrail.data.reading.kinds import DATA, are_years, is_comment, kind_of
 from tensorrail.data.reading.separators import MARKS
 from tensorrail.errors import UserError
 
-# Above the header, fewer rows than these are facts about the table.
+# Above the header, fewer rows than these are facts about the table. Without names it takes the most.
 FEWEST_DATED, FEWEST_ROWS, FEWEST_PAIRS = 3, 6, 30
 ROWS_TRIED, ROWS_COMPARED = 100, 5
 VALUE = r"^\W*\d|\d\W+\d"  # A quick sign of a number or date.
@@ -23,9 +23,13 @@ def check_above(rows: list[list[str]], line: int) -> None:
     filled = ([cell for cell in row if cell] for row in rows)
     split = (re.split(f"[{MARKS}]", row[0]) if len(row) == 1 else row for row in filled)
     patterns = ([] if row and is_comment(row[0]) else list(map(kind_of, row)) for row in split)
+    above: list[bool] = []
     for values, run in groupby(patterns, key=lambda kinds: [kind in DATA for kind in kinds]):
         first, *others = run
-        if any(values) and len(values) > 1 and first[0] == "time":
+        named, above = len(above) == len(values) and above[1:] != values[1:], values or above
+        if any(values) and not named:
+            fewest = FEWEST_PAIRS
+        elif any(values) and len(values) > 1 and first[0] == "time":
             fewest = FEWEST_DATED
         elif any(values):
             fewest = FEWEST_ROWS if len(values) > 2 or all(values) else FEWEST_PAIRS

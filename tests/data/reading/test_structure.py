@@ -199,6 +199,19 @@ def test_a_second_table_of_any_shape_is_refused(saved, second):
         read_table(saved(SALES + second), Reading())
 
 
+@pytest.mark.parametrize("facts", ["Revisions\n" + "2020-01-13,first\n" * 3, "#height,2,m\n" * 7])
+def test_a_short_list_of_facts_without_names_is_a_preamble(saved, facts):
+    frame = read_table(
+        saved(facts + "\n" + SALES.replace(",", ";") + "2020-01-14;2;west\n" * 40), Reading()
+    ).frame
+    assert (list(frame), len(frame)) == (["day", "sold", "shop"], 48)
+
+
+def test_a_comma_in_a_name_between_tabs_does_not_make_up_for_a_missing_name(saved):
+    with pytest.raises(UserError, match="more cells than the table has columns"):
+        read_table(saved("weight,kg\theight\n" + "ann\t60\t170\n" * 9), Reading())
+
+
 @pytest.mark.parametrize("first", ["day,sold\n" + "2020-01-13,1.5\n" * 3, "a,b,c\n" + "x,y,z\n" * 30])
 def test_a_short_series_or_a_table_of_words_above_the_header_is_no_preamble(saved, first):
     with pytest.raises(UserError, match="is the header of a second table"):
