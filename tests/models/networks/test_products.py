@@ -68,6 +68,8 @@ def test_rounding_changes_a_step_by_little_and_a_score_not_at_all(model, shape):
 
     rounded = compiled_steps(network, settings, "softmax_cross_entropy", BATCH)
     exact = replace(rounded, rounds=False)
-    for ours, expected in zip(gradients(rounded), gradients(exact), strict=True):
-        assert 0 < np.linalg.norm(ours - expected) < 0.03 * np.linalg.norm(expected)
+    # The terms of a bias's gradient nearly cancel in a balanced batch, and their rounding errors do not.
+    floor = 0.002 * max(map(np.linalg.norm, exact_gradients := gradients(exact)))
+    for ours, expected in zip(gradients(rounded), exact_gradients, strict=True):
+        assert 0 < np.linalg.norm(ours - expected) < 0.03 * np.linalg.norm(expected) + floor
     assert rounded.score(weights, (), batch)[0] == exact.score(weights, (), batch)[0]
