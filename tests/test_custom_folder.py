@@ -52,6 +52,7 @@ def test_an_edit_rebuilds_only_what_uses_the_file_and_an_old_commit_keeps_its_an
     assert "Traceback" not in failed.stderr
 
 
+@pytest.mark.routine
 def test_a_killed_training_of_the_user_s_model_resumes_to_the_same_bytes(work):
     with (work.root / "custom/sizes.py").open("a") as code:
         code.write("import tensorrail.models.training.checkpoints as saving\nsaving.SHORTEST_GAP = 0.05\n")

@@ -90,6 +90,7 @@ def test_every_command_parses():
     assert len(commands) > 40 and refused == []
 
 
+@pytest.mark.routine
 def test_the_member_and_the_metric_of_the_architecture_page_each_take_one_line(built):
     member, metric = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs/reference/architecture.md").read_text("utf-8"), re.DOTALL
