@@ -1,7 +1,5 @@
 """The errors that users see."""
 
-from collections.abc import Sequence
-
 
 class UserError(Exception):
     """Something the user can mend. It is shown as one line, with no traceback.
@@ -17,8 +15,3 @@ class DownloadError(UserError):
 
     exit_status = 75  # EX_TEMPFAIL of sysexits.h.
     retry_delays_seconds = (1, 4)
-
-
-def listed(names: Sequence[str], most: int = 5) -> str:
-    """For messages: the first few, and a count of the rest."""
-    return ", ".join(map(repr, names[:most])) + f" and {len(names) - most:,} more" * (len(names) > most)

@@ -11,13 +11,14 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from tensorrail.data import hashing
-from tensorrail.data.reading.cells import Cells, counted
+from tensorrail.data.reading.cells import Cells
 from tensorrail.data.reading.delimited import HEAD_BYTES
 from tensorrail.data.reading.files import GZIP, PARQUET, is_plain_text, naming, read_cells
 from tensorrail.data.reading.labels import without_point_zero
 from tensorrail.data.reading.table import found_columns
 from tensorrail.data.reading.writing import spell
-from tensorrail.errors import UserError, listed
+from tensorrail.errors import UserError
+from tensorrail.phrases import counted, listed
 from tensorrail.settings.dataset import SeriesSource, TableSource
 from tensorrail.settings.reading import Reading
 

@@ -7,7 +7,7 @@ import numpy as np
 from tensorrail.data import hashing
 from tensorrail.data.calendars.calendar import as_dates
 from tensorrail.data.storage.dataset import Dataset
-from tensorrail.errors import listed
+from tensorrail.phrases import listed
 
 KEPT_SHARE = 0.75  # Of the old rows.
 SCALE_JUMP = 5

@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from tensorrail.evaluation.metrics import Truth, curves_by_class
 from tensorrail.evaluation.ranking import Counts
-from tensorrail.evaluation.style import ACTUAL, BASELINE, MAX_POINTS, MODEL, figure, shorten
+from tensorrail.evaluation.style import ACTUAL, BASELINE, MAX_POINTS, MODEL, figure
+from tensorrail.phrases import shorten
 
 MAX_CURVES, BINS, CASES_IN_A_BIN = 10, 10, 20
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tensorrail.data.reading.cells import counted
 from tensorrail.data.schema import Column, Summary
+from tensorrail.phrases import counted
 
 FAR = 3  # Times the spread of the training values, past their ends.
 FACTOR = 10  # A change of unit multiplies by at least this, but for a few such as pounds.

@@ -42,7 +42,3 @@ def log_scale(axes: Any, which: Literal["x", "y"]) -> None:
     axis = getattr(axes, f"{which}axis")
     axis.set_major_formatter("{x:g}")
     axis.set_minor_formatter(NullFormatter())
-
-
-def shorten(text: str, limit: int = 40) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"

@@ -7,7 +7,8 @@ import numpy as np
 
 from tensorrail.data.schema import Schema
 from tensorrail.data.storage.dataset import Dataset
-from tensorrail.errors import UserError, listed
+from tensorrail.errors import UserError
+from tensorrail.phrases import listed
 from tensorrail.production.contenders import Contender
 from tensorrail.production.views import view_of
 

@@ -13,10 +13,10 @@ from typing import TextIO
 import pandas as pd
 import pyarrow as pa
 
-from tensorrail.data.reading.cells import counted
 from tensorrail.data.reading.writing import write_csv
 from tensorrail.errors import UserError
 from tensorrail.files import whole_file
+from tensorrail.phrases import counted
 from tensorrail.production.workbook import write_workbook
 
 QUIET_SECONDS = 5

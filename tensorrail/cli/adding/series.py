@@ -10,7 +10,8 @@ from tensorrail.data.calendars.checks import is_log
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.reading.series import series_numbers
 from tensorrail.data.sources.table import why_useless
-from tensorrail.errors import UserError, listed
+from tensorrail.errors import UserError
+from tensorrail.phrases import listed
 
 
 def series_block(

@@ -13,7 +13,8 @@ from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.reading.guess import time_candidates
 from tensorrail.data.reading.series import series_numbers
 from tensorrail.data.reading.table import header
-from tensorrail.errors import UserError, listed
+from tensorrail.errors import UserError
+from tensorrail.phrases import listed
 
 TARGET_NAMES = ("target", "label", "class", "y")
 SERIES_OPTIONS = ("known", "country", "every")

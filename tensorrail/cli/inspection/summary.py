@@ -6,10 +6,11 @@ from rich.cells import cell_len
 
 from tensorrail.cli.inspection.survey import Survey
 from tensorrail.data.calendars.inference import infer_calendar
-from tensorrail.data.reading.cells import counted, quoted
+from tensorrail.data.reading.cells import quoted
 from tensorrail.data.reading.guess import time_candidates
 from tensorrail.data.reading.series import series_numbers
 from tensorrail.data.reading.writing import spell
+from tensorrail.phrases import counted
 
 COLUMNS_SHOWN = 60
 KINDS = {"f": "number", "M": "time"}

@@ -6,11 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tensorrail.data.reading.cells import Cells, at_lines, counted, matches, quoted
+from tensorrail.data.reading.cells import Cells, at_lines, matches, quoted
 from tensorrail.data.reading.footers import TOTAL, find_footer
 from tensorrail.data.reading.header import Header
 from tensorrail.data.reading.stacked import check_below
 from tensorrail.errors import UserError
+from tensorrail.phrases import counted
 
 COMMENT = r"(# |##[^#]|// ).*"
 RULE = r"[-=_*+| ]{3,}"

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tensorrail.errors import UserError
+from tensorrail.phrases import shorten
 
 MOST_BYTES = 2_000_000_000  # Once unpacked. It also keeps a column within Arrow's 32-bit offsets.
 MOST_COLUMNS = 20_000
@@ -83,11 +84,7 @@ def has_fractions(values: Iterable[object]) -> bool:
 
 
 def quoted(text: str) -> str:
-    return repr(text if len(text) <= 60 else text[:59] + "…")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return repr(shorten(text, 60))
 
 
 def at_lines(lines: Sequence[int] | np.ndarray) -> str:

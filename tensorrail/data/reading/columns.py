@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tensorrail.data.reading.cells import Cells, ColumnCells, counted, matches, quoted, sample
+from tensorrail.data.reading.cells import Cells, ColumnCells, matches, quoted, sample
 from tensorrail.data.reading.clocks import Zone, local_times, offsets_of, on_clock, one_zone, time_of_day
 from tensorrail.data.reading.conventions import Conventions
 from tensorrail.data.reading.counters import as_times
@@ -23,6 +23,7 @@ from tensorrail.data.reading.numbers import Decimal, has_numbers, parse_numbers,
 from tensorrail.data.reading.times import iso_times, parse_stamps, respelled, without_offset
 from tensorrail.data.reading.writing import spell
 from tensorrail.errors import UserError
+from tensorrail.phrases import counted
 from tensorrail.settings.reading import Reading
 
 # A `spare` column in doubt stays text. A `label` keeps its slips of spelling, `verbatim` text also keeps NA,

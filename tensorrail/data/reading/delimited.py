@@ -17,11 +17,12 @@ import pyarrow as pa
 import pyarrow.csv
 
 from tensorrail.data.reading.body import tidy
-from tensorrail.data.reading.cells import Cells, at_lines, check_size, counted
+from tensorrail.data.reading.cells import Cells, at_lines, check_size
 from tensorrail.data.reading.footers import starts_like_data
 from tensorrail.data.reading.header import HEAD_ROWS, Header, find_header
 from tensorrail.data.reading.separators import NAMES, find_separator, resplit_names, split_rows
 from tensorrail.errors import UserError
+from tensorrail.phrases import counted
 from tensorrail.settings.reading import Reading
 
 HEAD_BYTES = 1 << 20

@@ -7,7 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tensorrail.data.reading.cells import counted, quoted, sample
+from tensorrail.data.reading.cells import quoted, sample
+from tensorrail.phrases import counted
 
 RARER = 5  # A spelling is a slip if another is this many times as common. Genotypes Aa and AA are not.
 SHORT = 2  # Words of so few characters have no slips.

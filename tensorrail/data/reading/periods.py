@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tensorrail.data.reading.cells import counted
 from tensorrail.data.reading.table import Table
 from tensorrail.errors import UserError
+from tensorrail.phrases import counted
 
 UNITS = {"hour": "h", "day": "D", "week": "W", "month": "M"}
 MAX_ROWS = 50_000_000

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from tensorrail.data.reading.cells import at_lines, counted
+from tensorrail.data.reading.cells import at_lines
 from tensorrail.data.reading.guess import find_keys
 from tensorrail.data.reading.writing import spell
 from tensorrail.errors import UserError
+from tensorrail.phrases import counted
 
 
 def merge_repeats(

@@ -10,7 +10,7 @@ import pandas as pd
 from tensorrail.data.calendars.calendar import as_numbers
 from tensorrail.data.calendars.checks import stray_rows
 from tensorrail.data.reading.bulk import read_needed
-from tensorrail.data.reading.cells import at_lines, counted
+from tensorrail.data.reading.cells import at_lines
 from tensorrail.data.reading.columns import Role
 from tensorrail.data.reading.files import Source, naming
 from tensorrail.data.reading.joining import join_time, time_parts
@@ -19,6 +19,7 @@ from tensorrail.data.reading.repeats import merge_repeats
 from tensorrail.data.reading.table import Table, place, to_table
 from tensorrail.data.reading.writing import spell
 from tensorrail.errors import UserError
+from tensorrail.phrases import counted
 from tensorrail.settings.reading import Reading
 
 SUSPECTS = {0, -99, -99.9, -99.99, -999, -999.9, -9999, -99999, 999, 999.9, 9999, 9999.9, 99999}

@@ -8,12 +8,12 @@ import pandas as pd
 
 from tensorrail.data.calendars.calendar import YEAR, Calendar, nearest
 from tensorrail.data.calendars.public_holidays import HOLIDAY_COLUMNS, holiday_columns
-from tensorrail.data.reading.cells import counted
 from tensorrail.data.reading.series import Layout
 from tensorrail.data.schema import Column
 from tensorrail.data.sources.columns import codes_and_names, describe
 from tensorrail.data.storage.dataset import Dataset
-from tensorrail.errors import UserError, listed
+from tensorrail.errors import UserError
+from tensorrail.phrases import counted, listed
 from tensorrail.settings.window import MAX_STEPS
 
 HOLIDAY_VALUES = 1_000_000  # With holidays alone, the steps that are listed over all series.

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from tensorrail.custom.features import check_rows_stand_alone, transform
-from tensorrail.data.reading.cells import counted
 from tensorrail.data.reading.series import Layout, future_rows, read_series, series_numbers
 from tensorrail.data.reading.table import Table
 from tensorrail.data.schema import FeatureStep, Schema
@@ -18,6 +17,7 @@ from tensorrail.data.sources.keys import refuse_mixed_steps, with_ended, with_ke
 from tensorrail.data.sources.known import with_future, with_known
 from tensorrail.data.sources.zones import on_model_clock, with_zone
 from tensorrail.data.storage.dataset import Dataset
+from tensorrail.phrases import counted
 from tensorrail.settings.dataset import SeriesSource
 
 

@@ -9,7 +9,6 @@ import pandas as pd
 
 from tensorrail.custom.features import check_rows_stand_alone, transform
 from tensorrail.data.calendars.calendar import as_numbers
-from tensorrail.data.reading.cells import counted
 from tensorrail.data.reading.labels import without_point_zero
 from tensorrail.data.reading.table import Table, find_column, header, read_table
 from tensorrail.data.reading.typed import require_times
@@ -20,6 +19,7 @@ from tensorrail.data.sources.identity import identify, is_id, named_columns, num
 from tensorrail.data.sources.targets import infer_task
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
+from tensorrail.phrases import counted
 from tensorrail.settings.dataset import TableSource
 from tensorrail.settings.reading import Reading
 

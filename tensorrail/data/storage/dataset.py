@@ -13,7 +13,8 @@ from tensorrail.data.calendars.calendar import Calendar
 from tensorrail.data.calendars.public_holidays import HOLIDAY_COLUMNS
 from tensorrail.data.schema import Schema
 from tensorrail.data.storage.folders import Folder, Record
-from tensorrail.errors import UserError, listed
+from tensorrail.errors import UserError
+from tensorrail.phrases import listed
 
 
 class Part(IntEnum):

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from tensorrail.data.reading.writing import spell
+from tensorrail.phrases import shorten
 from tensorrail.production.monitoring.truth import moments
-from tensorrail.production.monitoring.wording import shorten
 
 BUDGET = 4_400_000  # Bytes.
 BESIDE_A_NAME = 50  # Bytes of a series' other fields and its share of the totals, in planning what fits.
+LONGEST_NAME = 80
 MOST_TOTALS = 200  # For each key.
 GAP = 2**16 - 1  # A value takes 16 bits of its line's range, and this one is none.
 
@@ -41,7 +42,7 @@ def chart_data(forecast: pd.DataFrame, keys: int, past: pd.DataFrame) -> dict[st
         case=case, time=moments(forecast.iloc[:, keys]), shown=forecast.iloc[:, keys]
     )
     starts = ahead.groupby("case").time.min()
-    left = BUDGET - len(as_json([shorten(name) for name in starts.index]).encode())
+    left = BUDGET - len(as_json([shorten(name, LONGEST_NAME) for name in starts.index]).encode())
     steps, room = len(ahead) // len(starts), (left // len(starts) - BESIDE_A_NAME) * 3 // 8
     length = max(min(max(4 * steps, 60), room - 3 * steps), min(steps, 14))
     past = past[past.time < past.case.map(starts).astype(float)].groupby("case").tail(length)
@@ -91,7 +92,7 @@ def _packed(lines: list[Line], labels: dict[float, str]) -> dict[str, Any]:
         known = numbers[np.isfinite(numbers)]
         low, high = (float(f"{each:.7g}") for each in ((known.min(), known.max()) if len(known) else (0, 0)))
         axis = axes.get(key := times.tobytes()) or (len(axes), [labels[time] for time in times])
-        entry = [shorten(name), axis[0], len(past), len(ahead), low, high]
+        entry = [shorten(name, LONGEST_NAME), axis[0], len(past), len(ahead), low, high]
         size += len(as_json(entry).encode()) + 8 * len(numbers) // 3 + 2
         if (size := size + (0 if key in axes else len(as_json(axis[1])))) > BUDGET and packed:
             break

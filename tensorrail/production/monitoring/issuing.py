@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
-from tensorrail.data.reading.cells import counted
 from tensorrail.data.reading.writing import write_csv
 from tensorrail.errors import UserError
 from tensorrail.files import whole_file
 from tensorrail.orchestration.dvc_internals import content_md5, locked_pipeline
+from tensorrail.phrases import counted
 from tensorrail.production.in_use import load_with_version
 from tensorrail.production.monitoring import record
 from tensorrail.production.monitoring.actuals import keep_arrived

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from tensorrail.data import hashing
-from tensorrail.data.reading.cells import counted
 from tensorrail.data.reading.table import read_table
 from tensorrail.data.sources.columns import input_values
 from tensorrail.data.sources.images import PART_FOLDERS
 from tensorrail.data.storage.dataset import Part
-from tensorrail.errors import UserError, listed
+from tensorrail.errors import UserError
 from tensorrail.models.predictor import Predictor
+from tensorrail.phrases import counted, listed
 from tensorrail.production.contenders import answering
 from tensorrail.production.monitoring.outcomes import Outcomes, baseline_shares
 from tensorrail.production.monitoring.question import constant_of, question_of

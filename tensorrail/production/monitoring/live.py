@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tensorrail.data.reading.cells import counted
 from tensorrail.evaluation.metrics import METRICS
+from tensorrail.phrases import counted
 from tensorrail.production.monitoring import record
 from tensorrail.production.monitoring.actuals import TrueValues
 from tensorrail.production.monitoring.decline import has_declined

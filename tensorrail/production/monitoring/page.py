@@ -4,15 +4,15 @@ import base64
 import hashlib
 import textwrap
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from tensorrail.data.reading.cells import counted
-from tensorrail.errors import listed
 from tensorrail.files import write_whole
+from tensorrail.phrases import counted, listed, shorten
 from tensorrail.production.monitoring import wording
-from tensorrail.production.monitoring.chart import as_json
+from tensorrail.production.monitoring.chart import LONGEST_NAME, as_json
 from tensorrail.production.monitoring.exhibits import Exhibits, exhibits
 from tensorrail.production.monitoring.record import latest_folder
 from tensorrail.production.monitoring.status import Status
@@ -40,6 +40,7 @@ def render(status: Status, shown: Exhibits) -> str:
         "words": wording,
         "counted": counted,
         "listed": listed,
+        "shorten": partial(shorten, most=LONGEST_NAME),
         "status": status,
         "shown": shown,
     }

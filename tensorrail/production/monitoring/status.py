@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from tensorrail.data.reading.cells import counted
-from tensorrail.errors import UserError, listed
+from tensorrail.errors import UserError
 from tensorrail.models.card import Card
+from tensorrail.phrases import counted, listed
 from tensorrail.production.contenders import answering
 from tensorrail.production.history import History, read_history
 from tensorrail.production.monitoring.drift import Drift, drift

@@ -2,7 +2,7 @@
 
 import math
 
-from tensorrail.data.reading.cells import counted
+from tensorrail.phrases import counted
 
 MEANINGS = {
     "mae": ("Average miss", "MAE, in the data's own units. Lower is better."),
@@ -72,7 +72,3 @@ def rule_name(rule: str, calendar: str = "") -> str:
     if rule.startswith("seasonal naive"):
         return f"repeating the value of {steps(int(rule.split()[-1]), calendar)} before"
     return RULES.get(rule, rule)
-
-
-def shorten(text: str, most: int = 80) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -12,7 +12,8 @@ from tensorrail.data.calendars.calendar import Calendar
 from tensorrail.data.calendars.weeks import mondays
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.evaluation.report import Evaluation
-from tensorrail.evaluation.style import ACTUAL, BASELINE, MODEL, figure, shorten
+from tensorrail.evaluation.style import ACTUAL, BASELINE, MODEL, figure
+from tensorrail.phrases import shorten
 from tensorrail.tasks.series.intervals import LEVELS
 
 MAX_SERIES = 4

@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from tensorrail.evaluation.class_curves import calibration_curve, precision_recall_curve, roc_curve
 from tensorrail.evaluation.decisions import decide
 from tensorrail.evaluation.report import Evaluation, Report
-from tensorrail.evaluation.style import BASELINE, figure, shorten
+from tensorrail.evaluation.style import BASELINE, figure
+from tensorrail.phrases import shorten
 from tensorrail.tasks.tables.answers import class_columns, keyed
 from tensorrail.tasks.tables.surface import numeric_inputs, surface
 

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from tensorrail.evaluation.metrics import METRICS
 from tensorrail.evaluation.report import Evaluation, Report
-from tensorrail.evaluation.style import ACTUAL, MODEL, figure, shorten
+from tensorrail.evaluation.style import ACTUAL, MODEL, figure
+from tensorrail.phrases import shorten
 from tensorrail.tasks.scoring import smooth_metric
 from tensorrail.tasks.tables.encoding import RowEncoding
 

@@ -7,8 +7,9 @@ from matplotlib.figure import Figure
 
 from tensorrail.evaluation.metrics import coverage
 from tensorrail.evaluation.report import Evaluation, Report
-from tensorrail.evaluation.style import ACTUAL, BASELINE, MAX_POINTS, MODEL, figure, shorten
+from tensorrail.evaluation.style import ACTUAL, BASELINE, MAX_POINTS, MODEL, figure
 from tensorrail.models.predictor import Predictor
+from tensorrail.phrases import shorten
 from tensorrail.tasks.tables.answers import keyed
 from tensorrail.tasks.tables.intervals import interval_ends
 from tensorrail.tasks.tables.surface import answers_at, numeric_inputs, surface

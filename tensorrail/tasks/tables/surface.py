@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from tensorrail.evaluation.report import Evaluation
-from tensorrail.evaluation.style import MAX_POINTS, figure, shorten
+from tensorrail.evaluation.style import MAX_POINTS, figure
+from tensorrail.phrases import shorten
 
 SIDE = 150
 
