@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tensorrail.data import leaks, splits
+from tensorrail.data import splits
+from tensorrail.data.leaks import series as leaks
 from tensorrail.data.scaling import fit_scaler, training_targets
 from tensorrail.data.storage.dataset import Dataset, Part, Scaling
 from tensorrail.settings.dataset import Split
@@ -14,7 +15,7 @@ class ForecastingPreparation(Preparation):
         return splits.by_time(dataset, split)
 
     def leaks(self, dataset: Dataset) -> dict[str, str]:
-        return leaks.of_the_future(dataset) | leaks.of_the_plan(dataset)
+        return leaks.in_past_columns(dataset) | leaks.in_known_columns(dataset)
 
     def scaling(self, dataset: Dataset, method: str) -> Scaling:
         changes = np.abs(np.diff(training_targets(dataset, method)))

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tensorrail.data import leaks, splits
+from tensorrail.data import splits
+from tensorrail.data.leaks import tables as leaks
 from tensorrail.data.scaling import fit_scaler, training_targets
 from tensorrail.data.storage.dataset import Dataset, Part, Scaling
 from tensorrail.errors import UserError
@@ -15,7 +16,7 @@ class RegressionPreparation(Preparation):
         return splits.of_rows(dataset, split)
 
     def leaks(self, dataset: Dataset) -> dict[str, str]:
-        return leaks.of_a_number(dataset)
+        return leaks.in_regression(dataset)
 
     def scaling(self, dataset: Dataset, method: str) -> Scaling:
         target = fit_scaler(training_targets(dataset, method)[:, None], method)
@@ -32,7 +33,7 @@ class ClassificationPreparation(Preparation):
         return splits.of_rows(dataset, split)
 
     def leaks(self, dataset: Dataset) -> dict[str, str]:
-        return leaks.of_a_class(dataset)
+        return leaks.in_classification(dataset)
 
     def scaling(self, dataset: Dataset, method: str) -> Scaling:
         if method == "log":

@@ -1,0 +1,1 @@
+"""Find columns that give the target away, from training rows alone."""
