@@ -1,5 +1,7 @@
 """Which series have ended, and when in the week each one is closed. Rows are sorted by series and time."""
 
+from typing import Any
+
 import numpy as np
 
 from tensorrail.data.calendars.calendar import DAY, MINUTE, WEEK, Calendar
@@ -33,10 +35,7 @@ def _share_an_end(first: np.ndarray, last: np.ndarray) -> bool:
 def closed_slots(
     calendar: Calendar, times: np.ndarray, groups: np.ndarray, targets: np.ndarray
 ) -> np.ndarray | None:
-    """[series, steps in a week] of bool, from rows with gaps as NaN: where a series has had no value of late.
-
-    Its other steps must nearly all have one, or else chance explains the gaps.
-    """
+    """[series, steps in a week] of bool, from rows with gaps as NaN: where a series is closed of late."""
     size, present = steps_a_week(calendar), ~np.isnan(targets)
     if not size or present.all():
         return None
@@ -46,9 +45,19 @@ def closed_slots(
     chances, seen = (
         np.bincount(cells, weights, len(last) * size).reshape(-1, size) for weights in (None, present[recent])
     )
-    closed = (chances >= LEAST_WEEKS) & (seen <= SELDOM * chances)
-    closed &= ((seen * ~closed).sum(axis=1) >= MOSTLY * (chances * ~closed).sum(axis=1))[:, None]
+    closed = are_closed(seen, chances)
     return closed if closed.any() else None
+
+
+def are_closed(seen: Any, chances: Any, where: Any = np.where, total: Any = np.sum) -> Any:
+    """The steps that seldom have a value, if the others mostly do: otherwise chance explains the gaps.
+
+    `seen` and `chances` [series, steps in a week] count the weeks with a value, and all weeks. For tensors,
+    pass TensorFlow's `where` and `reduce_sum`.
+    """
+    closed = (chances >= LEAST_WEEKS) & (seen <= SELDOM * chances)
+    elsewhere = total(where(closed, np.float64(0), seen - MOSTLY * chances), 1, keepdims=True)
+    return closed & (elsewhere >= 0)
 
 
 def steps_a_week(calendar: Calendar) -> int:

@@ -2,18 +2,16 @@
 
 import numpy as np
 
-from tensorrail.data.calendars.activity import LEAST_WEEKS, MOSTLY, RECENT_WEEKS, SELDOM
+from tensorrail.data.calendars.activity import RECENT_WEEKS, are_closed
 from tensorrail.models.backend import tf
 
 
 def closed_ahead(history: tf.Tensor, week: int, horizon: int) -> tf.Tensor:
-    """[cases, horizon] of bool, by the rule of `closed_slots`, from [cases, steps] with NaN for gaps."""
+    """[cases, horizon] of bool, from [cases, steps] with NaN for gaps."""
     present = tf.cast(tf.math.is_finite(history), tf.float64)
     begun, steps = tf.sign(tf.cumsum(present, axis=1)), RECENT_WEEKS * week
     chances, seen = (
         tf.reduce_sum(tf.reshape(tf.pad(each, [[0, 0], [steps, 0]])[:, -steps:], [-1, RECENT_WEEKS, week]), 1)
         for each in (begun, present)
     )
-    closed = (chances >= LEAST_WEEKS) & (seen <= SELDOM * chances)
-    elsewhere = tf.reduce_sum(tf.where(closed, np.float64(0), seen - MOSTLY * chances), 1, keepdims=True)
-    return tf.gather(closed & (elsewhere >= 0), np.arange(horizon) % week, axis=1)
+    return tf.gather(are_closed(seen, chances, tf.where, tf.reduce_sum), np.arange(horizon) % week, axis=1)

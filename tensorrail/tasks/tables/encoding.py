@@ -48,7 +48,7 @@ class RowEncoding(Encoding):
             elif column.categories:
                 codes = category_codes(tf.constant(labels.inputs[column.name]), column.categories).numpy()
                 raw[:, position] = codes[raw[:, position].astype(int)]
-        return (raw, np.stack(texts, axis=1)) if texts else raw
+        return raw_cases(raw, texts)
 
     def with_cells_of(self, raw: Raw, position: int, donors: np.ndarray) -> Raw:
         """A copy of arrays of raw cases, where one input comes from other rows."""
@@ -95,8 +95,13 @@ class RowEncoding(Encoding):
         return tf.concat([*pieces, *(hashed_counts(text, TEXT_WIDTH) for text in texts)], axis=1)
 
 
+def raw_cases(values: np.ndarray, texts: list[np.ndarray]) -> Raw:
+    """From [rows, inputs], with 0 in place of free text, and [rows] for each column of that."""
+    return (values, np.stack(texts, axis=1)) if texts else values
+
+
 def values_and_texts(raw: Raw) -> tuple[tf.Tensor, list[tf.Tensor]]:
-    """[rows, inputs], and [rows] for each column of free text."""
+    """The inverse of `raw_cases`."""
     return (raw[0], tf.unstack(raw[1], axis=1)) if isinstance(raw, tuple) else (raw, [])
 
 

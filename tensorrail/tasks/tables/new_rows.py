@@ -15,6 +15,7 @@ from tensorrail.evaluation.novelty import Tally
 from tensorrail.settings.reading import Reading
 from tensorrail.tasks.prediction import Query
 from tensorrail.tasks.tables.categories import CategoryCoder
+from tensorrail.tasks.tables.encoding import raw_cases
 
 
 class NewRows:
@@ -63,7 +64,6 @@ class NewRows:
         return next(typed_pieces(transform(self._step, [given]), self._inputs, [], Reading())).columns
 
     def _raw(self, cells: dict[str, Any], rows: int) -> Any:
-        """In the form of `RowEncoding.raw_spec`."""
         texts = {
             column.name: cells[column.name].fill_null("").to_numpy(zero_copy_only=False)
             for column in self._inputs
@@ -72,7 +72,7 @@ class NewRows:
         values, _ = input_values(
             {name: np.zeros(rows) if name in texts else cells[name] for name in self._names}, rows
         )
-        return (values, np.stack(list(texts.values()), axis=1)) if texts else values
+        return raw_cases(values, list(texts.values()))
 
 
 def _new_notes(piece: Piece, noted: set[str]) -> Iterator[str]:
