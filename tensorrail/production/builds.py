@@ -3,7 +3,6 @@
 import shlex
 import tempfile
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from tensorrail.production import store
 from tensorrail.production.fetching import fetch_latest_model, latest_model
 from tensorrail.production.provenance import recorded_hashes
 from tensorrail.workspace import paths
+from tensorrail.workspace.arguments import options
 from tensorrail.workspace.root import root
 
 
@@ -46,12 +46,12 @@ class Build:
         name, ingested = self._normalized.name, paths.INGESTED / self._normalized.name
         self._require_link(f"train@{self.name}", f"normalize@{name}", self._normalized)
         self._require_link(f"normalize@{name}", f"ingest@{name}", ingested)
-        return self._input(f"ingest@{name}", Path(self._settings(f"ingest@{name}")["--path"]))
+        return self._input(f"ingest@{name}", Path(str(self._setting(f"ingest@{name}", "path"))))
 
     @cached_property
     def metric(self) -> str | None:
         """`evaluate.metric`, as of its last scoring."""
-        metric = self._settings(f"evaluate@{self.name}").get("--metric")
+        metric = self._setting(f"evaluate@{self.name}", "metric")
         return None if metric == "None" else metric
 
     @property
@@ -78,12 +78,15 @@ class Build:
     def _entry(self, stage: str) -> dict[str, Any]:
         return self._stages.get(stage, {})
 
-    def _settings(self, stage: str) -> dict[str, str]:
-        """For each word of the stage's command, such as `--path`, the word after it."""
+    def _setting(self, stage: str, key: str) -> str | None:
+        """As the stage last ran with it, which only its command records.
+
+        The `stamps` entry has the settings of the last build that began, and release 0.1.0 has none.
+        """
         commands = self._entry(stage).get("cmd", "")  # The user may have added commands of their own.
         lines = commands.splitlines() if isinstance(commands, str) else commands
         own = [line for line in lines if f"stages.{stage.partition('@')[0]} " in line]
-        return dict(pairwise(shlex.split(" ".join(own))))
+        return next(iter(options(shlex.split(" ".join(own))).get(f"--{key}", [])), None)
 
     def _input(self, stage: str, path: Path) -> Path:
         found = self._get(path)

@@ -82,7 +82,3 @@ def read_history(name: str) -> History:
 @functools.lru_cache(maxsize=256)
 def parse_history(content: bytes, path: Path) -> History:
     return History(Entry.parse(content, path))
-
-
-def record(name: str, entry: Entry) -> None:
-    entry.placed_last(path := history_file(name)).append_to(path)

@@ -4,6 +4,7 @@ It is replaced whole, so a line is there entirely or not at all. Git merges two 
 lines of both, and their times put them in order.
 """
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Self
@@ -44,16 +45,17 @@ class Line(BaseModel, frozen=True, defer_build=True):
     def read(cls, path: Path) -> list[Self]:
         return cls.parse(content_of(path), path)
 
-    def placed_last(self, path: Path) -> Self:
-        """With a time after all of the file's, even if one was written by a clock that runs ahead."""
-        after = [line.time + timedelta(microseconds=1) for line in self.read(path)[-1:]]
-        return self.model_copy(update={"time": max([self.time, *after])})
+    def after(self, lines: Sequence["Line"]) -> Self:
+        """With a time after all of theirs, even if one was written by a clock that runs ahead."""
+        earliest = [line.time + timedelta(microseconds=1) for line in lines[-1:]]
+        return self.model_copy(update={"time": max([self.time, *earliest])})
 
     def append_to(self, path: Path) -> None:
         if not (attributes := root() / path.with_name(ATTRIBUTES)).exists():
             write_whole(attributes, MERGE_RULE)
-        lines = [*content_of(path).splitlines(), self.model_dump_json().encode()]
-        write_whole(root() / path, b"\n".join(lines) + b"\n")
+        content = content_of(path)
+        new = self.after(self.parse(content, path)).model_dump_json().encode()
+        write_whole(root() / path, b"\n".join([*content.splitlines(), new, b""]))
 
 
 def content_of(path: Path) -> bytes:

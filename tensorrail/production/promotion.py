@@ -16,9 +16,9 @@ from tensorrail.production import store
 from tensorrail.production.builds import Build
 from tensorrail.production.fetching import require_experiment
 from tensorrail.production.gate import Ruling, judge
-from tensorrail.production.history import Entry, history_file, read_history, record
+from tensorrail.production.history import Entry, history_file, read_history
 from tensorrail.production.in_use import latest_version
-from tensorrail.production.monitoring.record import clear as clear_record
+from tensorrail.production.monitoring import record
 from tensorrail.production.monitoring.reference import reference_of
 from tensorrail.production.seen import Seen
 from tensorrail.workspace import paths
@@ -78,7 +78,7 @@ def rollback(name: str) -> Entry:
             in_use_before=history.in_use,
             reason=f"back to the model that was promoted on {earlier.when}",
         )
-        record(name, entry)
+        entry.append_to(history_file(name))
         return entry
 
 
@@ -86,7 +86,7 @@ def forget(name: str) -> None:
     """Delete the history, the promoted models and what they issued. It can be repeated."""
     with _deciding(name):
         (root() / history_file(name)).unlink(missing_ok=True)
-        clear_record(name)
+        record.clear(name)
         (root() / BEGUN / name).unlink(missing_ok=True)
         store.clear(name)
 
@@ -124,4 +124,4 @@ def _record_once(name: str, ruling: Ruling, experiment: str) -> None:
     same = {"action", "version", "in_use_before", "reason"}
     last = [each.model_dump(include=same) for each in read_history(name).entries[-1:]]
     if [entry.model_dump(include=same)] != last:
-        record(name, entry)
+        entry.append_to(history_file(name))

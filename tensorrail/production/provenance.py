@@ -27,7 +27,7 @@ CHAIN = {
     "normalize": paths.NORMALIZED,
     "ingest": paths.INGESTED,
 }
-Entry = dict[str, Any]
+LockEntry = dict[str, Any]
 
 
 def require_released_code(root: Path, name: str, rev: str | None, folder: Path) -> None:
@@ -70,7 +70,7 @@ def _commits(root: Path, md5: str) -> list[str]:
     return git(root, "log", "--all", "--reverse", "--format=%h", f"-S{md5}", "--", "dvc.lock").split()
 
 
-def _builders(text: str, name: str, md5: str) -> dict[str, Entry] | None:
+def _builders(text: str, name: str, md5: str) -> dict[str, LockEntry] | None:
     """By stage, the entries of 0.1.0 that lead to the model, if this dvc.lock has them all."""
     try:
         recorded = YAML(typ="safe").load(text)["stages"] if md5 in text else {}
@@ -92,7 +92,7 @@ def _builders(text: str, name: str, md5: str) -> dict[str, Entry] | None:
     return entries
 
 
-def _edited_code(entries: dict[str, Entry]) -> list[str]:
+def _edited_code(entries: dict[str, LockEntry]) -> list[str]:
     return sorted(
         {
             path
@@ -103,6 +103,6 @@ def _edited_code(entries: dict[str, Entry]) -> list[str]:
     )
 
 
-def recorded_hashes(entry: Entry, key: str) -> dict[Path, str | None]:
+def recorded_hashes(entry: LockEntry, key: str) -> dict[Path, str | None]:
     """Of the `deps` or the `outs` of a stage in dvc.lock."""
     return {Path(item["path"]): item.get("md5") for item in entry.get(key, [])}

@@ -1,13 +1,28 @@
 """A stage's settings as DVC spells them in its command, which is how DVC knows that they changed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 
 def are_spelled(sections: Sequence[Any], arguments: Sequence[str]) -> bool:
-    """Whether `arguments` are what DVC makes of `${SECTION}` for each of `sections`."""
+    """Whether `arguments` are what DVC makes of `${SECTION}` for each of `sections`.
+
+    DVC's own `to_str` is not used, as importing it would delay every stage.
+    """
     words = (word for section in sections for word in _words(section))
-    return _options(" ".join(arguments)) == _options(" ".join(words))
+    return options(" ".join(arguments).split()) == options(" ".join(words).split())
+
+
+def options(words: Iterable[str]) -> dict[str, list[str]]:
+    """The values after each `--key`. It is the same whichever way DVC is set to spell lists and `false`."""
+    found: dict[str, list[str]] = {}
+    values = found[""] = []
+    for word in words:
+        if not word.startswith("--"):
+            values.append(word)
+        elif word != "--" and not word.startswith("--no-"):
+            values = found.setdefault(word, [])
+    return found
 
 
 def unspelled(value: Any, key: str = "") -> dict[str, str]:
@@ -35,15 +50,3 @@ def _words(value: Any, key: str = "") -> Iterator[str]:
         yield from (f"{key} {inner}" for inner in value)
     elif value is not False:
         yield key if value is True else f"{key} {value}"
-
-
-def _options(text: str) -> dict[str, list[str]]:
-    """The values after each `--key`. It is the same whichever way DVC is set to spell lists and `false`."""
-    options: dict[str, list[str]] = {}
-    values = options[""] = []
-    for word in text.split():
-        if not word.startswith("--"):
-            values.append(word)
-        elif word != "--" and not word.startswith("--no-"):
-            values = options.setdefault(word, [])
-    return options

@@ -13,3 +13,12 @@ def test_settings_are_found_among_commands_that_the_user_added(built, monkeypatc
     YAML().dump(lock, file)
     build = Build("first")
     assert (build.source, build.metric) == (built.root / "stages/generators/line.py", None)
+
+
+def test_settings_are_those_of_the_build_though_a_later_one_began_with_others(built, monkeypatch):
+    monkeypatch.chdir(built.root)
+    built.set("datasets.line.source.path", "stages/generators/quadratic.py")
+    built.set("experiments.first.evaluate", {"metric": "mae"})
+    built.run("dvc", "repro", "stamps")
+    build = Build("first")
+    assert (build.source, build.metric) == (built.root / "stages/generators/line.py", None)

@@ -20,7 +20,7 @@ MOST_TOTALS = 200  # For each key.
 GAP = 2**16 - 1  # A value takes 16 bits of its line's range, and this one is none.
 
 
-class Line(NamedTuple):
+class Curve(NamedTuple):
     """`times` are those of `past` [rows] and `ahead` [columns, steps]: the forecast and its 80% ends."""
 
     name: str
@@ -53,7 +53,7 @@ def chart_data(forecast: pd.DataFrame, keys: int, past: pd.DataFrame) -> dict[st
     return _packed([*totals, *_series(ahead, past)], labels) | {"totals": len(totals)}
 
 
-def _series(ahead: pd.DataFrame, past: pd.DataFrame) -> Iterator[Line]:
+def _series(ahead: pd.DataFrame, past: pd.DataFrame) -> Iterator[Curve]:
     coming, before = ahead.groupby("case").indices, past.groupby("case").indices
     values, actual = ahead[["forecast", "lower_80", "upper_80"]].to_numpy(float), past.actual.to_numpy(float)
     later, earlier = ahead.time.to_numpy(), past.time.to_numpy()
@@ -61,12 +61,12 @@ def _series(ahead: pd.DataFrame, past: pd.DataFrame) -> Iterator[Line]:
         ahead.forecast.abs().groupby(ahead.case).sum().sort_values(ascending=False, kind="stable").index
     ):
         rows, own = coming[case], before.get(case, [])
-        yield Line(case, np.append(earlier[own], later[rows]), actual[own], values[rows].T)
+        yield Curve(case, np.append(earlier[own], later[rows]), actual[own], values[rows].T)
 
 
 def _totals(
     ahead: pd.DataFrame, past: pd.DataFrame, starts: pd.Series, members: dict[str, pd.Series], length: int
-) -> Iterator[Line]:
+) -> Iterator[Curve]:
     """Of the series that are forecast from the commonest time. Intervals don't add up, so these have none."""
     aligned = starts.index[starts == starts.mode().iloc[-1]]
     every = f"all {len(starts):,}" if len(aligned) == len(starts) else f"the {len(aligned):,} up-to-date"
@@ -79,10 +79,10 @@ def _totals(
         for name in coming.abs().groupby(level=0).sum().nlargest(MOST_TOTALS).index:
             own, later = before.get(name, coming.iloc[:0]).tail(length), coming.loc[name]
             times = np.append(own.index.get_level_values(1), later.index)
-            yield Line(name, times, own.to_numpy(float), later.to_numpy(float)[None])
+            yield Curve(name, times, own.to_numpy(float), later.to_numpy(float)[None])
 
 
-def _packed(lines: list[Line], labels: dict[float, str]) -> dict[str, Any]:
+def _packed(lines: list[Curve], labels: dict[float, str]) -> dict[str, Any]:
     """A line is [name, axis, rows of past, columns ahead, lowest, highest]. The values are in that order."""
     axes: dict[bytes, tuple[int, list[str]]] = {}
     packed: list[list[Any]] = []

@@ -166,20 +166,19 @@ def read_answers(name: str, line: Stored) -> "pd.DataFrame":
 
 def add(pipeline: "Pipeline", name: str, line: Kind, rows: "pd.DataFrame") -> Kind:
     """Returns the line as it was written."""
-    journal = place(name) / line.JOURNAL
-    line = line.placed_last(journal).model_copy(update={"clone": clone_suffix()})
+    journals = {kind.JOURNAL: kind.read(place(name) / kind.JOURNAL) for kind in (Issue, Actuals)}
+    line = line.after(journals[line.JOURNAL]).model_copy(update={"clone": clone_suffix()})
     file = root() / place(name) / line.file
-    for kind in (Issue, Actuals):
-        for earlier in kind.read(place(name) / kind.JOURNAL):  # The new pointer would drop a missing file.
-            if earlier.file.parent == line.file.parent and not file.with_name(earlier.file.name).exists():
-                raise _missing(name, earlier)
+    for earlier in itertools.chain(*journals.values()):  # The new `.dvc` file would drop a missing one.
+        if earlier.file.parent == line.file.parent and not file.with_name(earlier.file.name).exists():
+            raise _missing(name, earlier)
     store.ignore_folders(name)
     for partial in file.parent.glob(".*.partial"):
         partial.unlink()
     with whole_file(file) as partial:
         rows.to_parquet(partial, index=False, compression="zstd")
     pipeline.add_whole(file.parent)
-    line.append_to(journal)
+    line.append_to(place(name) / line.JOURNAL)
     return line
 
 

@@ -1,7 +1,8 @@
 """The true values, as a file of the dataset's source has them."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,12 @@ from tensorrail.data.changes import load_copy
 from tensorrail.data.reading.labels import without_point_zero
 from tensorrail.data.reading.table import read_table
 from tensorrail.data.storage.dataset import Dataset
+from tensorrail.orchestration.dvc_internals import content_md5
 from tensorrail.production.monitoring.record import Question
-from tensorrail.settings.dataset import SeriesSource, TableSource
+from tensorrail.settings.dataset import SeriesSource, Source, TableSource
+
+Read = TypeVar("Read")
+_last_read: dict[str, Any] = {}
 
 
 def values(
@@ -20,7 +25,7 @@ def values(
 ) -> tuple[pd.DataFrame, str | None]:
     """The question's `case_columns` and `actual`; and the target's unit."""
     if isinstance(source, TableSource):
-        return _table_values(source, file, question)
+        return _read_once(_table_values, source, file, question)
     dataset = history(source, file)
     return series_values(dataset).drop(columns="shown"), dataset.schema.target.unit
 
@@ -28,7 +33,16 @@ def values(
 def history(source: SeriesSource, file: Path) -> Dataset:
     """The target alone."""
     alone: dict[str, Any] = {"features": [], "known": [], "country": None, "transform": None}
-    return load_copy(source.model_copy(update=alone), file)
+    return _read_once(load_copy, source.model_copy(update=alone), file)
+
+
+def _read_once(read: Callable[..., Read], source: Source, file: Path, *arguments: Any) -> Read:
+    """A round asks for the same file to keep true values, to predict, to score and to report."""
+    key = repr((read, source, content_md5(file), arguments))
+    if key not in _last_read:
+        _last_read.clear()
+        _last_read[key] = read(source, file, *arguments)
+    return _last_read[key]
 
 
 def moments(shown: Any) -> np.ndarray:

@@ -11,11 +11,12 @@ from tensorrail.cli.main import main
 from tensorrail.errors import UserError
 from tensorrail.orchestration.dvc_internals import open_pipeline
 from tensorrail.production import in_use, promotion
-from tensorrail.production.monitoring import record
+from tensorrail.production.monitoring import record, truth
 from tensorrail.production.monitoring.drift import drift
 from tensorrail.production.monitoring.issuing import issue
 from tensorrail.production.monitoring.live import live_score, why_unscored
 from tensorrail.production.monitoring.page import summary_markdown, write_report
+from tensorrail.settings.dataset import TableSource
 
 PARAMS = """\
 datasets:
@@ -258,3 +259,13 @@ def test_a_file_is_scored_and_a_page_written_for_a_build(built, monkeypatch, cap
     assert promotion.promote("first").passed
     shutil.rmtree("reports")
     assert "Better than a simple rule" in write_report("first").read_text()
+
+
+def test_true_values_are_read_again_only_when_the_file_has_changed(tmp_path):
+    source, file = TableSource(kind="table", path="homes.csv", target="price"), tmp_path / "homes.csv"
+    question = record.Question(target="price", keys=["id"], metric="mae", rule="median")
+    file.write_text("id,price\nH1,5\nH2,6\n")
+    first = truth.values(source, file, question)
+    assert truth.values(source, file, question) is first
+    file.write_text("id,price\nH1,5\nH2,7\n")
+    assert truth.values(source, file, question)[0].actual.tolist() == [5, 7]
