@@ -198,7 +198,6 @@ METRICS = {
     "recall": Metric("classes", whole=recall, higher_is_better=True),
     "f1": Metric("classes", whole=f1, higher_is_better=True),
 }
-HIGHER_IS_BETTER = {name for name, metric in METRICS.items() if metric.higher_is_better}
 
 
 def metrics_for(schema: Schema, costs: Costs | None) -> list[str]:

@@ -50,9 +50,7 @@ def print_results(names: Collection[str], stale: Collection[str]) -> None:
         print(f"The installed library differs from {LOCK}; run `tensorrail init --upgrade`.")
 
 
-def markdown_results(
-    names: Collection[str], previous: Mapping[str, LeadingScore | None] | None = None
-) -> str:
+def markdown_results(names: Collection[str], previous: Mapping[str, LeadingScore | None] | None) -> str:
     rows = [list(HEADINGS), ["---"] * len(HEADINGS), *map(_cells, names)]
     if previous is not None:
         before = [_previous_test(name, previous.get(name)) for name in names]

@@ -13,7 +13,7 @@ from tensorrail.data.storage.windows import Windowing
 from tensorrail.evaluation.decisions import Costs, Decision
 from tensorrail.models.pretrained.weights import PublishedWeights
 
-FORMAT = 2
+CARD, FORMAT = "model.json", 2
 
 
 class Curves(Record):

@@ -41,6 +41,6 @@ def chosen_costs(schema: Schema, experiment: Experiment) -> Costs | None:
     train, evaluate = experiment.train, experiment.evaluate
     if train.loss == "asymmetric":
         return Costs(too_low=train.too_low_cost, too_high=train.too_high_cost)
-    if "false_negative_cost" in evaluate.decision_keys or "false_positive_cost" in evaluate.decision_keys:
+    if evaluate.false_negative_cost or evaluate.false_positive_cost:
         return Costs(too_low=evaluate.false_negative_cost or 1, too_high=evaluate.false_positive_cost or 1)
     return None

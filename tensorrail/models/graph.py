@@ -124,9 +124,8 @@ def _name_functions(definition: Any, suffix: str) -> None:
     library = type(definition.library)(function=[functions[name] for name in names])
     for function in library.function:
         function.signature.name = names[function.signature.name]
-        for (
-            argument
-        ) in function.signature.input_arg:  # A loop's unused arguments are named after its function.
+        # A loop's unused arguments are named after its function.
+        for argument in function.signature.input_arg:
             argument.name = re.sub(r"_\d+(?=___redundant)", "", argument.name)
     definition.library.CopyFrom(library)
 

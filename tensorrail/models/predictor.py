@@ -13,7 +13,7 @@ from tensorrail.data.storage.checksums import seal, verify
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
-from tensorrail.models.card import FORMAT, Card, MemberCard
+from tensorrail.models.card import CARD, FORMAT, Card, MemberCard
 from tensorrail.models.graph import MemberGraph
 from tensorrail.models.pretrained.graph import PretrainedGraph
 from tensorrail.tasks.encoding import encoding_for
@@ -21,7 +21,6 @@ from tensorrail.tasks.encoding import encoding_for
 if TYPE_CHECKING:
     import pandas as pd
 
-CARD = "model.json"
 Graphs = Mapping[str, MemberGraph]
 
 
@@ -30,12 +29,13 @@ class Predictor:
 
     Attributes:
         schema: The columns that it takes, with their roles, types, units and training values.
-        members: Those that never saw the validation or test rows, and so are the ones scored.
+        members: Those with a weight. They never saw the validation or test rows, and so are the ones scored.
         final: What `predict` and `export` use: itself, or the same blend refitted on all rows.
     """
 
     def __init__(self, card: Card, members: Graphs, refits: Graphs | None = None) -> None:
-        self.card, self.schema, self.members = card, card.schema, members
+        self.card, self.schema = card, card.schema
+        self.members: Graphs = {name: each for name, each in members.items() if card.members[name].weight}
         self.encoding = encoding_for(card.schema, card.scaling, card.windowing)
         self.final: Predictor = (
             Predictor(_after_refit(card, refits), {**members, **refits}) if refits else self

@@ -39,7 +39,7 @@ class RowValidation(Validation):
             cases = replace(self._cases, truth=self._cases.truth.deciding(card.calibration.decision))
             scores = cases.scores(self._finished(np.asarray(blend), card.calibration), cases.metrics[0])
             card = replace(card, validation=scores)
-        return Predictor(card, {name: each for name, each in members.items() if card.members[name].weight})
+        return Predictor(card, members)
 
     @cached_property
     def _telling(self) -> np.ndarray:

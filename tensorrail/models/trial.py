@@ -6,7 +6,7 @@ from pathlib import Path
 from tensorrail.custom.files import Files
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
-from tensorrail.evaluation.metrics import HIGHER_IS_BETTER
+from tensorrail.evaluation.metrics import METRICS
 from tensorrail.models.learning import learn
 from tensorrail.models.scores import scores_on_validation
 from tensorrail.settings.experiment import Experiment
@@ -37,5 +37,5 @@ def check_converged(metric: str, score: float | None, naive: list[float | None])
             f"its validation {metric} is undefined: lower train.learning_rate, or change the metric"
         )
     limit = DIVERGED * max(rule or 0 for rule in naive)
-    if not math.isfinite(score) or (metric not in HIGHER_IS_BETTER and score > limit > 0):
+    if not math.isfinite(score) or (not METRICS[metric].higher_is_better and score > limit > 0):
         raise UserError(f"it diverged, to a validation {metric} of {score:.2g}: lower train.learning_rate")

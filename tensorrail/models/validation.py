@@ -41,9 +41,8 @@ class Validation:
     def blend(self, card: Card, members: Graphs) -> Predictor:
         """Those of the fitted members that earn a weight, calibrated. `card` lists them all."""
         card = self._with_weights(card, members)
-        kept = {name: member for name, member in members.items() if card.members[name].weight}
-        intervals = self.encoding.intervals(Predictor(card, kept).answer, self._dataset)
-        return Predictor(replace(card, calibration=Calibration(intervals=intervals)), kept)
+        intervals = self.encoding.intervals(Predictor(card, members).answer, self._dataset)
+        return Predictor(replace(card, calibration=Calibration(intervals=intervals)), members)
 
     def _with_weights(self, card: Card, members: Graphs) -> Card:
         if len(members) == 1:

@@ -8,8 +8,8 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
-from tensorrail.models.card import Card, Curves
-from tensorrail.models.predictor import CARD, Predictor
+from tensorrail.models.card import CARD, Card, Curves
+from tensorrail.models.predictor import Predictor
 
 EXTRA = "assets.extra"  # TensorFlow leaves this folder of a SavedModel to others.
 IDENTITY = "identity.json"

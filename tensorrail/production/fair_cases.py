@@ -14,7 +14,10 @@ from tensorrail.production.views import view_of
 
 
 class NoFairCases(UserError):
-    """Two models are in order, but can't be scored on the same unseen cases."""
+    """Both models load, but they can't be scored on the same unseen cases."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"no fair cases exist: {cause}")
 
 
 @dataclass(frozen=True)

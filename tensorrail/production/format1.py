@@ -10,11 +10,11 @@ from pydantic import TypeAdapter
 from tensorrail.data.storage import format1
 from tensorrail.evaluation.decisions import Costs
 from tensorrail.models.backend import keras
-from tensorrail.models.card import Calibration, Card, MemberCard
+from tensorrail.models.card import CARD, Calibration, Card, MemberCard
 from tensorrail.models.graph import MemberGraph
 from tensorrail.models.networks.build import build_network
 from tensorrail.models.networks.member import network_answer
-from tensorrail.models.predictor import CARD, Predictor
+from tensorrail.models.predictor import Predictor
 from tensorrail.settings.model import AnyMember
 from tensorrail.tasks.encoding import encoding_for
 

@@ -73,7 +73,7 @@ def _against_the_model_in_use(name: str, build: Build, figures: dict[str, Any]) 
     try:
         result = head_to_head(candidate, in_use, hosts=[candidate])
     except NoFairCases as error:
-        return False, f"no fair cases exist: {error}"
+        return False, str(error)
     figures["in_use"], found = result.figures, result.difference
     scores = f"{found.metric} {found.first:.4g} against {found.second:.4g} on {result.cases:,} cases"
     if first_falls_short(found):

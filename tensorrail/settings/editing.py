@@ -1,6 +1,5 @@
 """Change `params.yaml` and keep the user's comments and layout."""
 
-import io
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
-from ruamel.yaml import YAML
 
 from tensorrail.errors import UserError
 from tensorrail.files import write_whole
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
+from tensorrail.workspace.yaml_text import block_end, dump_yaml, load_yaml
 
 LINE_WIDTH = 110
 
@@ -37,27 +36,27 @@ def edit_params() -> Iterator[Any]:
 
 @contextmanager
 def edit_yaml(path: Path) -> Iterator[Any]:
-    document = _yaml().load(path)
+    document = load_yaml(path)
     yield document
-    write_whole(path, _dump(document))
+    write_whole(path, dump_yaml(document))
 
 
 def with_block(text: str, group: str, name: str, block: dict[str, Any]) -> str:
     """The text with a block added at the end of a group. Lines are spliced, so no other one changes."""
-    lines, document = (text.rstrip("\n") + "\n").splitlines(keepends=True), _yaml().load(text)
+    lines, document = (text.rstrip("\n") + "\n").splitlines(keepends=True), load_yaml(text)
     start, blocks = document.lc.key(group)[0], _blocks(document, group)
     if not blocks:
         lines[start] = lines[start].replace(" {}", "", 1)
     indent = blocks.lc.key(next(iter(blocks)))[1] if blocks else 2
-    lines.insert(_end(lines, start), textwrap.indent(_dump({name: _short(block)}), " " * indent))
+    lines.insert(block_end(lines, start), textwrap.indent(dump_yaml({name: _short(block)}), " " * indent))
     return "".join(lines)
 
 
 def without_block(text: str, group: str, name: str) -> str:
-    lines, document = text.splitlines(keepends=True), _yaml().load(text)
+    lines, document = text.splitlines(keepends=True), load_yaml(text)
     blocks = _blocks(document, group)
     start = blocks.lc.key(name)[0]
-    del lines[start : _end(lines, start)]
+    del lines[start : block_end(lines, start)]
     if len(blocks) == 1:
         heading = document.lc.key(group)[0]
         lines[heading] = lines[heading].replace(":", ": {}", 1)
@@ -74,34 +73,11 @@ def _blocks(document: Any, group: str) -> Any:
     return document[group]
 
 
-def _end(lines: list[str], start: int) -> int:
-    """The line after the last setting that belongs to the key on line `start`."""
-    depth, end = len(lines[start]) - len(lines[start].lstrip()), start + 1
-    for number, line in enumerate(lines[start + 1 :], start + 1):
-        if line.strip() and not line.lstrip().startswith("#"):
-            if len(line) - len(line.lstrip()) <= depth:
-                break
-            end = number + 1
-    return end
-
-
 def _short(block: dict[str, Any]) -> Any:
     """Each section on one line where it fits, and each list on one line always."""
-    document = _yaml().load(_dump(block))
+    document = load_yaml(dump_yaml(block))
     for section in filter(lambda value: isinstance(value, dict), document.values()):
         lists: list[Any] = [value for value in section.values() if isinstance(value, list)]
         for flowing in [*lists, section] if len(str(dict(section))) < LINE_WIDTH + 20 else lists:
             flowing.fa.set_flow_style()
     return document
-
-
-def _yaml() -> YAML:
-    yaml = YAML()
-    yaml.preserve_quotes, yaml.width = True, 10_000
-    return yaml
-
-
-def _dump(document: Any) -> str:
-    text = io.StringIO()
-    _yaml().dump(document, text)
-    return text.getvalue()

@@ -25,27 +25,18 @@ class Experiment(Section):
     evaluate: Evaluate
 
     @model_validator(mode="after")
-    def _steps_need_recurrence(self) -> Self:
+    def _suits_each_member(self) -> Self:
+        loss = self.train.loss
         for member in self.model.by_name().values():
             if self.window.targets == "every_step" and not isinstance(member, Recurrent | PythonModel):
                 raise ValueError(f"window.targets: every_step needs an rnn, gru or lstm, found {member.kind}")
-        return self
-
-    @model_validator(mode="after")
-    def _suits_each_member(self) -> Self:
-        for member in self.model.by_name().values():
             if member.learns and member.stepwise and not (self.train.steps or self.train.epochs):
                 raise ValueError("train: give either steps or epochs")
-            if not member.takes_own_loss and is_custom_path(self.train.loss or ""):
+            if not member.takes_own_loss and is_custom_path(loss or ""):
                 raise ValueError(
                     f"train.loss: {member.kind} can't train on your own loss; use the kind dense"
                 )
-        return self
-
-    @model_validator(mode="after")
-    def _quantiles_need_their_loss(self) -> Self:
-        for member in self.model.by_name().values():
-            if member.gives_quantiles and self.train.loss not in (None, "absolute"):
+            if member.gives_quantiles and loss not in (None, "absolute"):
                 raise ValueError(f"train.loss: {member.kind} forecasts quantiles, so leave the loss out")
         return self
 

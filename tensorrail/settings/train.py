@@ -76,13 +76,9 @@ class Train(Section):
     )
 
     @model_validator(mode="after")
-    def _has_one_length(self) -> Self:
+    def _uses_every_setting(self) -> Self:
         if self.steps and self.epochs:
             raise ValueError("give either steps or epochs")
-        return self
-
-    @model_validator(mode="after")
-    def _uses_every_setting(self) -> Self:
         self._refuse_unless(self.loss == "asymmetric", "loss: asymmetric", "too_low_cost", "too_high_cost")
         self._refuse_unless(self.optimizer == "momentum", "optimizer: momentum", "momentum")
         self._refuse_unless(self.schedule == "cosine", "schedule: cosine", "warmup")

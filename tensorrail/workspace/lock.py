@@ -15,11 +15,11 @@ from ruamel.yaml import YAML, YAMLError
 
 from tensorrail.errors import UserError
 from tensorrail.files import write_whole
-from tensorrail.workspace import installed
+from tensorrail.workspace import installed, paths
 from tensorrail.workspace.reach import LIBRARY, Reach, find_reach
 
 LOCK = "tensorrail.lock"
-CACHE = Path(".tensorrail/reach")
+CACHE = paths.SCRATCH / "reach"
 STAGES = ("ingest", "normalize", "window", "train", "evaluate")
 # The libraries whose version can change a stage's output: the name to import, and the name to install.
 NUMERICAL = {

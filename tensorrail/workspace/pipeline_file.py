@@ -11,6 +11,7 @@ from typing import Any
 from ruamel.yaml import YAML, YAMLError
 
 from tensorrail.errors import UserError
+from tensorrail.workspace.yaml_text import block_end, load_yaml
 
 
 def read_stages(text: str) -> dict[str, Any]:
@@ -57,7 +58,7 @@ def with_stages(text: str, names: Collection[str], source: str) -> str:
 
 def _with_stage(text: str, name: str, source: str) -> str:
     """Comments inside a stage that is replaced move above it. A new stage comes first."""
-    lines, stages = text.splitlines(keepends=True), YAML().load(text)["stages"]
+    lines, stages = text.splitlines(keepends=True), load_yaml(text)["stages"]
     above, start, end = _span(source, name)
     new = source.splitlines(keepends=True)[start if name in stages else above : end]
     first, indent = stages.lc.key(next(iter(stages)))
@@ -75,14 +76,8 @@ def _with_stage(text: str, name: str, source: str) -> str:
 def _span(text: str, name: str) -> tuple[int, int, int]:
     """The numbers of the line where a stage's comment starts, of its first line, and of the one after it."""
     lines = text.splitlines()
-    start, indent = YAML().load(text)["stages"].lc.key(name)
-    end = start + 1
-    for number, line in enumerate(lines[end:], end):
-        if line.strip() and not line.lstrip().startswith("#"):
-            if len(line) - len(line.lstrip()) <= indent:
-                break
-            end = number + 1
-    return _comment_start(lines, start), start, end
+    start = load_yaml(text)["stages"].lc.key(name)[0]
+    return _comment_start(lines, start), start, block_end(lines, start)
 
 
 def _comment_start(lines: list[str], number: int) -> int:

@@ -5,17 +5,15 @@ name, and those that mix the release's content with other things are cleaned fir
 """
 
 import hashlib
-import io
 import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from tensorrail.custom.files import Files, used_files
 from tensorrail.files import write_whole
 from tensorrail.workspace.pipeline_file import stage_hashes, without_stage
+from tensorrail.workspace.yaml_text import dump_yaml, load_yaml
 
 # An upgrade replaces these.
 CODE = (
@@ -90,9 +88,7 @@ def file_hash(content: bytes) -> str:
 
 def _only_recipes(root: Path, text: str, files: Files) -> str:
     """`text` without the blocks whose data or code is not among `files`."""
-    yaml = YAML()
-    yaml.width = 4096
-    params = yaml.load(text)
+    params = load_yaml(text)
     datasets, experiments = params["datasets"], params["experiments"]
     shipped = {path for name in files for path in (Path(name), Path(name).parent)}
 
@@ -106,10 +102,7 @@ def _only_recipes(root: Path, text: str, files: Files) -> str:
     for name, block in list(experiments.items()):
         if block["dataset"] not in datasets or has_private_code(block):
             del experiments[name]
-    if len(datasets) + len(experiments) == blocks:
-        return text
-    yaml.dump(params, stream := io.StringIO())
-    return stream.getvalue()
+    return text if len(datasets) + len(experiments) == blocks else dump_yaml(params)
 
 
 def _no_recipes(text: str) -> str:

@@ -26,13 +26,9 @@ def run(arguments: Namespace) -> None:
         first, second = models = [contender(label, Path(scratch)) for label in labels]
         hosts = [model for model in models if model.build] + _latest_builds(models)
         # TensorFlow is slow to import: the names are checked first.
-        from tensorrail.production.fair_cases import NoFairCases
         from tensorrail.production.head_to_head import head_to_head
 
-        try:
-            result = head_to_head(first, second, hosts)
-        except NoFairCases as error:
-            raise UserError(f"no fair cases exist: {error}") from error
+        result = head_to_head(first, second, hosts)
     print(_cases(result))
     found, width = result.difference, max(len(first.label), len(second.label))
     for model, score in ((first, found.first), (second, found.second)):

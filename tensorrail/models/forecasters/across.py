@@ -59,7 +59,7 @@ def fit_global(settings: Global, request: FitRequest) -> Fitted:
         request.checkpoints,
         request.logs,
         request.title,
-        stop_at=request.earlier.kept_step if request.earlier and train.patience else None,
+        stop_at=request.stop_at,
     )
     return Fitted(answer, network.arrays(), curves)
 

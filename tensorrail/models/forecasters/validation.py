@@ -32,8 +32,7 @@ class QuantileValidation(Validation):
         skew = _skew(blend, self._cases.truth.actual)
         calibration = card.calibration.model_copy(update={"stretches": stretches, "skew": skew})
         scores = scores_of(card, self._cases, self._finished(blend, calibration))
-        kept = {name: member for name, member in members.items() if card.members[name].weight}
-        return Predictor(replace(card, calibration=calibration, validation=scores), kept)
+        return Predictor(replace(card, calibration=calibration, validation=scores), members)
 
     def _weights(self, answers: list[np.ndarray], some: slice) -> list[float]:
         """By the quantile loss in units of each series' naive error, so that no large one decides alone."""

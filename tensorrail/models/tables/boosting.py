@@ -19,8 +19,8 @@ from tensorrail.models.tables.walking import Tree, Woods
 from tensorrail.models.training.losses import TWEEDIE_POWER
 from tensorrail.settings.tables import Trees
 
-INTERVAL, PATIENCE = 10, 5  # The rounds between points, and the points without a gain.
-LONGER = 1.1  # A fit on more rows bears more rounds.
+INTERVAL, PATIENCE = 10, 5  # The rounds between validations, and the validations without a gain.
+LONGER = 1.1  # A refit has more rows, and so overfits later.
 OBJECTIVES = {
     "squared": "reg:squarederror",
     "absolute": "reg:absoluteerror",
@@ -45,22 +45,11 @@ class Boosted:
 def fit_trees(settings: Trees, request: FitRequest) -> Fitted:
     """With folds, one more fit on all their rows is kept: it answers in a fraction of their time."""
     table, (bins, binned) = table_of(request), binned_table(request)
-    rounds = (
-        min(round(LONGER * request.earlier.kept_step), settings.rounds)
-        if request.earlier
-        else settings.rounds
-    )
-    growth, curves = _boost(settings, request, table, binned, rounds)
+    growth, curves = _boost(settings, request, table, binned)
     held_out = growth.answers
     if request.folds is not None:
-        whole, rounds = replace(table, folds=np.full(len(binned), -1)), round(LONGER * curves.kept_step)
-        growth, _ = _boost(
-            settings,
-            request.for_refit(request.train, curves, "all folds"),
-            whole,
-            binned,
-            min(rounds, settings.rounds),
-        )
+        whole = replace(table, folds=np.full(len(binned), -1))
+        growth, _ = _boost(settings, request.for_refit(request.train, curves, "all folds"), whole, binned)
     woods = Woods.of(growth.models[0].trees[: growth.kept_size * len(table.target.start)])
     featurizer, target = table.featurizer, table.target
 
@@ -70,9 +59,7 @@ def fit_trees(settings: Trees, request: FitRequest) -> Fitted:
     return Fitted(answer, woods.weights, curves, held_out)
 
 
-def _boost(
-    settings: Trees, request: FitRequest, table: Table, binned: np.ndarray, rounds: int
-) -> tuple[Growth, Curves]:
+def _boost(settings: Trees, request: FitRequest, table: Table, binned: np.ndarray) -> tuple[Growth, Curves]:
     target, labels = table.target, table.target.learned(table.targets)
 
     parts = [(np.flatnonzero(table.folds != fold), table.held(fold)) for fold in range(table.count)]
@@ -97,6 +84,8 @@ def _boost(
         run.trees += trees_of(booster) if table.count == 1 else []
         return run.outputs[1] - target.start
 
+    rounds = round(LONGER * request.earlier.kept_step) if request.earlier else settings.rounds
+    rounds = min(rounds, settings.rounds)
     plan = Plan([*range(INTERVAL, rounds, INTERVAL), rounds], "rounds", PATIENCE)
     return grow(runs, extend, lambda outputs: target.answer(outputs).numpy(), table.folds, plan, request)
 

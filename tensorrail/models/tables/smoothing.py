@@ -22,7 +22,8 @@ class Smoothing:
         pairs = zip(table.sample, self._knots, strict=True)
         ranks = np.array([_mid_ranks(values, knots) for values, knots in pairs]).reshape(shape)
         low, self._median, high = self._knots[:, [KNOTS // 4, KNOTS // 2, 3 * KNOTS // 4]].T
-        self._range = _nonzero(np.where(high > low, high - low, np.ptp(self._knots, axis=1) / 2))
+        widths = np.where(high > low, high - low, np.ptp(self._knots, axis=1) / 2)
+        self._range = np.where(widths > 0, widths, np.inf)
         clipped = _clip((self._knots.T - self._median) / self._range)
         self._spread = np.maximum(clipped.std(axis=0), 0.1)
         ranks = (ranks.T - ranks.mean(axis=1)) / np.maximum(ranks.std(axis=1), 0.1)
@@ -56,7 +57,3 @@ def _clip(values: tf.Tensor | np.ndarray) -> tf.Tensor | np.ndarray:
 
 def _mid_ranks(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
     return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right")) / (2 * len(ordered))
-
-
-def _nonzero(scales: np.ndarray) -> np.ndarray:
-    return np.where(scales > 0, scales, np.inf)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
-from tensorrail.evaluation.metrics import HIGHER_IS_BETTER
+from tensorrail.evaluation.metrics import METRICS
 from tensorrail.orchestration.sweeps.space import Point
 
 
@@ -64,7 +64,7 @@ class Trial:
         """The score, turned so that lower is better."""
         if self.error:
             return math.inf
-        return -self.score if self.metric in HIGHER_IS_BETTER else self.score
+        return -self.score if METRICS[self.metric].higher_is_better else self.score
 
 
 def best_first(trials: Iterable[Trial]) -> list[Trial]:

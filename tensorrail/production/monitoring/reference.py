@@ -15,7 +15,7 @@ from tensorrail.data.storage.dataset import Dataset
 from tensorrail.data.storage.folders import Record
 from tensorrail.errors import UserError
 from tensorrail.evaluation.report_files import read_metrics, report_table
-from tensorrail.models.card import FORMAT, Card
+from tensorrail.models.card import CARD, FORMAT, Card
 from tensorrail.orchestration.dvc_internals import content_md5
 from tensorrail.production import store
 from tensorrail.production.builds import Build
@@ -58,7 +58,7 @@ def reference_of(build: Build) -> Reference:
 
 def card_of(model: Path) -> Card:
     """Without TensorFlow."""
-    if (found := json.loads(content := (model / "model.json").read_bytes())["format"]) != FORMAT:
+    if (found := json.loads(content := (model / CARD).read_bytes())["format"]) != FORMAT:
         raise UserError(f"the model has format {found}, of another release; rebuild it with `dvc repro`")
     return TypeAdapter(Card).validate_json(content)
 

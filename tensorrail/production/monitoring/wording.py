@@ -63,12 +63,12 @@ def metric_name(metric: str) -> str:
     return MEANINGS.get(metric, (metric,))[0]
 
 
-def steps(count: int, calendar: str = "") -> str:
+def steps(count: int, calendar: str) -> str:
     """`calendar` is its description."""
     return counted(count, STEPS.get(calendar, "step"))
 
 
-def rule_name(rule: str, calendar: str = "") -> str:
+def rule_name(rule: str, calendar: str) -> str:
     if rule.startswith("seasonal naive"):
         return f"repeating the value of {steps(int(rule.split()[-1]), calendar)} before"
     return RULES.get(rule, rule)
