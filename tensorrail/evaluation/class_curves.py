@@ -25,7 +25,8 @@ def roc_curve(truth: Truth, probabilities: np.ndarray, classes: list[str]) -> Fi
 def precision_recall_curve(truth: Truth, probabilities: np.ndarray, classes: list[str]) -> Figure:
     drawing, axes = _square("Precision and recall", "recall", "precision")
     for code, counts in _rarest(truth, probabilities).items():
-        precision = np.append(counts.precision[1], counts.precision[1:])  # Finding nothing has none.
+        # The first threshold finds nothing, so its precision is undefined.
+        precision = np.append(counts.precision[1], counts.precision[1:])
         # A slope between two points would show a precision that no threshold has.
         _draw(axes, counts.recall, precision, counts, truth, classes[code], "steps-pre")
     if truth.decision:

@@ -39,6 +39,6 @@ def report_table(experiment: str, table: str, text: Sequence[str] = ()) -> "pd.D
     if not file.exists():
         return None
     frame = pd.read_csv(file, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values=[""])
-    for name in frame.columns.intersection(list(text)):  # The apostrophe was for spreadsheets.
+    for name in frame.columns.intersection(list(text)):  # `write_csv` puts a ' before a formula.
         frame[name] = frame[name].fillna("").str.replace(r"^'(?=\s*[=+\-@].)", "", regex=True)
     return frame

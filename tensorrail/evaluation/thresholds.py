@@ -16,7 +16,7 @@ def choose_decision(
     positive = positive_class(schema, settings.positive)
     counts = count_by_threshold(truth.actual == positive, probabilities[:, positive])
     share = class_shares(schema)[positive]
-    # One entity's rows are no independent evidence for another threshold than the usual one.
+    # The standard errors assume independent rows. An entity's are not, so there the usual threshold stays.
     errors = np.inf if schema.name_of("entity") else 3
     if settings.threshold:
         threshold = settings.threshold

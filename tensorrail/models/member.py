@@ -28,7 +28,7 @@ class Judge:
         return self.find_rival()
 
     def blended_error(self, answers: np.ndarray) -> float:
-        """A member is worth what it adds, and may go on adding after its own error has begun to rise."""
+        """Of its mean with that blend, which can go on falling after the member's own error rises."""
         return self.error(answers if self._rival is None else (answers + self._rival) / 2)
 
     def is_losing(self, answers: np.ndarray) -> bool:

@@ -42,7 +42,7 @@ class RowValidation(Validation):
         return Predictor(card, members)
 
     @cached_property
-    def _telling(self) -> np.ndarray:
+    def _tuning_cases(self) -> np.ndarray:
         """By time, only the last span is answered from its past alone, as new rows will be."""
         times, folds = self._dataset.times, self.folds
         by_time = times is not None and self._dataset.groups is None
@@ -52,7 +52,7 @@ class RowValidation(Validation):
     def _calibration(self, card: Card, blend: np.ndarray) -> Calibration:
         actual = self._cases.truth.actual
         if not card.schema.classes:
-            return Calibration(bands=fit_bands(actual[self._telling], blend[self._telling]))
+            return Calibration(bands=fit_bands(actual[self._tuning_cases], blend[self._tuning_cases]))
         plain = Calibration(sharpness=1.0 if self.folds is None else _sharpness(actual, blend))
         if len(card.schema.classes) > 2:
             return plain
@@ -60,8 +60,7 @@ class RowValidation(Validation):
 
 
 def _sharpness(actual: np.ndarray, probabilities: np.ndarray) -> float:
-    """Temperature scaling. As in Platt's method the labels are a little unsure, or flawless rows would call
-    for certainty."""
+    """Temperature scaling, on labels smoothed as in Platt's method, so that it never reaches certainty."""
     logs, doubt = np.log(probabilities.clip(1e-15)), 1 / (len(actual) + 2)
     wanted = (1 - doubt) * logs[np.arange(len(actual)), actual].mean() + doubt * logs.mean()
 

@@ -71,7 +71,7 @@ class Validation:
         return held_out(self._card, self._dataset, self._rows)
 
     @cached_property
-    def _telling(self) -> np.ndarray:
+    def _tuning_cases(self) -> np.ndarray:
         """The cases that decide the weights and the intervals."""
         return np.arange(len(self._cases.rows))
 
@@ -90,5 +90,5 @@ class Validation:
         truth = self._cases.truth
         if len(self._card.schema.classes) == 2:
             truth = truth.deciding(self._decision(predicted))
-        metric, some = METRICS[self._settings.metric or metric_of_loss(self._card)], self._telling
+        metric, some = METRICS[self._settings.metric or metric_of_loss(self._card)], self._tuning_cases
         return metric.error(truth.take(some), predicted[some])

@@ -58,7 +58,7 @@ class History:
         return next(entry for entry in reversed(self.entries) if entry.action != "refused")
 
     def fate(self, version: str) -> Literal["in use", "refused", "rolled back", "set aside", "waiting"]:
-        """What last became of a build. A refusal with no figures found it stale, which may have passed."""
+        """What last became of a build. A refusal with no figures was for being stale, and is not final."""
         if version == self.in_use:
             return "in use"
         for entry in reversed(self.entries):

@@ -41,7 +41,7 @@ def _promoted(name: str, in_use: str) -> tuple[str, "Predictor"] | None:
         from tensorrail.models.predictor import Predictor
 
         predictor = Predictor.load(folder)
-        store.require_intact(name, in_use)  # A refit whose files had just gone would be passed over.
+        store.require_intact(name, in_use)  # Had its refit been deleted meanwhile, it would load without.
         return in_use, predictor
     except (UserError, OSError):
         if read_history(name).in_use == in_use:

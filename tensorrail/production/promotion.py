@@ -24,7 +24,7 @@ from tensorrail.production.seen import Seen
 from tensorrail.workspace import paths
 from tensorrail.workspace.root import root
 
-# A file here says that a round has begun for that name, so that no later build of it predates the routine.
+# A file here marks a name whose first round has begun. `adopt` then leaves its builds to the gate.
 BEGUN = paths.SCRATCH / "begun"
 
 

@@ -51,7 +51,7 @@ def require_released_code(root: Path, name: str, rev: str | None, folder: Path) 
 def _dvc_locks(root: Path, rev: str | None, md5: str) -> Iterator[str]:
     """The text of each dvc.lock that may list the model, the likeliest first.
 
-    A build that has remade the model's data, but not yet the model, leaves part of the story in older ones.
+    After a build that remade the model's data but not the model, only an older one has all of its stages.
     """
     if rev is not None:
         with tempfile.TemporaryDirectory() as scratch:

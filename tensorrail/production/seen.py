@@ -60,7 +60,7 @@ class Seen:
             raise UserError(f"{path} is damaged; restore it with `dvc checkout --force`") from error
 
     def _origins(self, dataset: Dataset, origins: np.ndarray) -> np.ndarray:
-        """A forecast may look back on fitted rows. Dated series tell of each other, and share a limit."""
+        """Those that forecast a fitted time. Dated series move together, so there any series' time counts."""
         calendar, times, groups = dataset.timeline()
         if calendar.unit != "number":
             return times[origins + 1] <= self.arrays["until"].max()
@@ -76,7 +76,7 @@ class Seen:
             seen |= np.isin(_inputs(dataset, rows), self.arrays["inputs"][fitted])
         if dataset.groups is None:
             return seen
-        return np.isin(dataset.groups[rows], dataset.groups[rows][seen])  # One row gives its entity away.
+        return np.isin(dataset.groups[rows], dataset.groups[rows][seen])  # So are its entity's other rows.
 
 
 def _inputs(dataset: Dataset, rows: np.ndarray | slice) -> np.ndarray:

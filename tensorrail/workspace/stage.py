@@ -39,7 +39,7 @@ class StageRun:
     def settings(self, group: str, *sections: str) -> dict[str, Any]:
         """All of params.yaml, unchecked. The stage uses `sections` of its block in `group`."""
         self._keys += [(group, section) for section in sections]
-        # Or DVC would record what the new settings gave under the command that has the old ones.
+        # DVC records the command that it started. An edit since then would be recorded as the old settings.
         by_dvc = os.environ.get("DVC_STAGE", "").rpartition(":")[2] == f"{self._stage}@{self.name}"
         if by_dvc and not are_spelled(self._settings(self._params), sys.argv[2:]):
             raise UserError(

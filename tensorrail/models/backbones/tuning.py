@@ -46,6 +46,6 @@ def token_cases(frozen: Frozen, rows: np.ndarray, codes: np.ndarray, views: int)
 
 
 def _variable(name: str, array: np.ndarray) -> keras.Variable:
-    """The loop spares a bias the penalties, and so it should the scales of norms and layers."""
+    """Every vector is named `bias`, so that the scales of norms and layers get no penalty either."""
     with keras.name_scope(name):
         return keras.Variable(array, name="kernel" if array.ndim > 1 else "bias")

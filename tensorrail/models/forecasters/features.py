@@ -17,7 +17,7 @@ from tensorrail.tasks.series.quantiles import MIDDLE
 
 MOST_HISTORY, MOST_CATEGORIES, LIMIT = 336, 12, 6.0
 LEAST_UNIT = 0.02
-FEWEST_CYCLES = 1.5  # In less, the time of year only numbers the days, and the network learns them by heart.
+FEWEST_CYCLES = 1.5  # With fewer, a cycle's phase identifies each training step, and the network overfits.
 LAGS = 4  # Of the series' own season. Each other cycle of its calendar has two.
 
 
@@ -71,7 +71,7 @@ class Featurizer:
         naive, *lagged = self._from_history(target)
         smooth = gaps.filled(_scaled(theta(raw, self._windowing)[..., MIDDLE], level, spread))
         base = _bounded((smooth + gaps.filled(naive, smooth)) / 2)
-        # How far away zero is tells a multiplying effect its size.
+        # An effect that multiplies grows with the level's distance from zero, so that is an input.
         zero = gaps.filled(_scaled(0 * level, level, spread)) / 3 * self._encoding.scaling.never_negative
         sizes, (pasts, futures) = [zero, tf.math.log(unit)], self._from_columns(raw)
         whole = [target[:, -self._recent :], (changes / unit)[:, -2 * max(self._season, 4) :]]

@@ -32,10 +32,10 @@ def mean(values: tf.Tensor, weights: tf.Tensor | np.ndarray | float = 1.0) -> tf
 
 
 def without_freak(history: tf.Tensor, season: int) -> tf.Tensor:
-    """[cases, steps] with a gap for a value, or a few in a row, far further from their like than any other.
+    """[cases, steps] with a gap in place of a lone outlier, which may span a few steps.
 
-    Its like are the values one and two seasons away. A series that is mostly zeros keeps its peaks.
-    Without a season, the last value may be a new level, and is kept.
+    An outlier is far further than any other value from those one and two seasons away. A series that is
+    mostly zeros keeps its peaks. Without a season, the last value may be a new level, and is kept.
     """
     steps, padded = history.shape[-1], tf.pad(history, [[0, 0], [2 * season] * 2], constant_values=np.nan)
     likes = [padded[:, place * season : place * season + steps] for place in (0, 1, 3, 4)]

@@ -18,7 +18,7 @@ def tokens_of_each_series(dataset: Dataset, length: int, horizon: int) -> np.nda
 
 
 def affordable_origins(dataset: Dataset, windowing: Windowing) -> int:
-    """Scoring takes what the issued forecast leaves, or a share of it where that is large."""
+    """Scoring gets the tokens that the issued forecast leaves over, and at least a sixth as many."""
     tokens = tokens_of_each_series(dataset, windowing.length, windowing.horizon)
     budget = max(np.clip((FOR_A_BUILD - tokens.sum()) / 2, *FOR_A_PART), tokens.sum() / 6)
     return max(int(budget / tokens.mean()), FEWEST_ORIGINS, min(len(tokens), FEWEST_SERIES))

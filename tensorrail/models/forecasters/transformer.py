@@ -73,11 +73,11 @@ class Transformer:
 
     def _quantiles(self, patches: tf.Tensor, ahead: int) -> tf.Tensor:
         tokens, visible = self._embed(patches, ahead)
-        hidden = tf.where(visible, 0.0, -1e30)
+        mask = tf.where(visible, 0.0, -1e30)
         for block in self._blocks:
             wanted = slice(-ahead, None) if block == self._blocks[-1] else slice(None)
-            tokens = tokens[:, :, wanted] + self._along_time(f"{block}.0", tokens, hidden, wanted)
-            tokens += self._across_columns(block, tokens, hidden[:, :, wanted])
+            tokens = tokens[:, :, wanted] + self._along_time(f"{block}.0", tokens, mask, wanted)
+            tokens += self._across_columns(block, tokens, mask[:, :, wanted])
             inner = self._dense(f"{block}.2.mlp.wi", self._norm(f"{block}.2.layer_norm", tokens))
             tokens += self._dense(f"{block}.2.mlp.wo", tf.nn.relu(inner))
         outputs = self._residual(
@@ -99,21 +99,21 @@ class Transformer:
             tf.pad(seen, [[0, 0], [0, 0], [0, 1 + ahead]], constant_values=True),
         )
 
-    def _along_time(self, layer: str, tokens: tf.Tensor, hidden: tf.Tensor, wanted: slice) -> tf.Tensor:
+    def _along_time(self, layer: str, tokens: tf.Tensor, mask: tf.Tensor, wanted: slice) -> tf.Tensor:
         tokens = self._norm(f"{layer}.layer_norm", tokens)
         places = tf.range(tf.shape(tokens)[2])
         queries = _rotated(self._heads(layer, "q", tokens[:, :, wanted]), places[wanted])
         keys = _rotated(self._heads(layer, "k", tokens), places)
-        return self._attend(layer, queries, keys, self._heads(layer, "v", tokens), hidden)
+        return self._attend(layer, queries, keys, self._heads(layer, "v", tokens), mask)
 
-    def _across_columns(self, block: str, tokens: tf.Tensor, hidden: tf.Tensor) -> tf.Tensor:
+    def _across_columns(self, block: str, tokens: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:
         layer = f"{block}.1"
         tokens = self._norm(f"{layer}.layer_norm", tokens)
         if self._folded:
             return _product(tokens, self._folded[block])
-        tokens, hidden = tf.transpose(tokens, [0, 2, 1, 3]), tf.transpose(hidden, [0, 2, 1])
+        tokens, mask = tf.transpose(tokens, [0, 2, 1, 3]), tf.transpose(mask, [0, 2, 1])
         queries, keys, values = (self._heads(layer, part, tokens) for part in "qkv")
-        return tf.transpose(self._attend(layer, queries, keys, values, hidden), [0, 2, 1, 3])
+        return tf.transpose(self._attend(layer, queries, keys, values, mask), [0, 2, 1, 3])
 
     def _heads(self, layer: str, part: str, tokens: tf.Tensor) -> tf.Tensor:
         """From [a, b, places, width] to [a, b, heads, places, HEAD_WIDTH]."""
@@ -122,10 +122,10 @@ class Transformer:
         return tf.transpose(tf.reshape(values, shape), [0, 1, 3, 2, 4])
 
     def _attend(
-        self, layer: str, queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, hidden: tf.Tensor
+        self, layer: str, queries: tf.Tensor, keys: tf.Tensor, values: tf.Tensor, mask: tf.Tensor
     ) -> tf.Tensor:
         """As in T5, the scores are not divided by the width."""
-        shares = tf.nn.softmax(tf.matmul(queries, keys, transpose_b=True) + hidden[:, :, None, None])
+        shares = tf.nn.softmax(tf.matmul(queries, keys, transpose_b=True) + mask[:, :, None, None])
         mixed = tf.transpose(shares @ values, [0, 1, 3, 2, 4])
         joined = tf.reshape(mixed, [*tf.unstack(tf.shape(mixed))[:3], mixed.shape[3] * HEAD_WIDTH])
         return self._dense(f"{layer}.self_attention.o", joined)

@@ -5,7 +5,7 @@ import numpy as np
 from tensorrail.models.backend import tf
 from tensorrail.models.interpolation import places_among
 from tensorrail.models.member import FitRequest
-from tensorrail.models.tables.features import Features, Flags, Table, table_of
+from tensorrail.models.tables.features import Features, Flags, PreparedTable, table_of
 from tensorrail.tasks.tables.widths import FEW_CATEGORIES
 
 TOP = 255
@@ -18,7 +18,7 @@ class Bins:
     A column of few categories gives a flag for each, and any other the rank of its value's frequency.
     """
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: PreparedTable) -> None:
         self._edges = np.array([_edges(values) for values in table.sample]).reshape(-1, TOP)
         self._blanks = np.where(table.incomplete, -np.inf, [np.median(values) for values in table.sample])
         counts = table.featurizer.counts
@@ -50,7 +50,7 @@ def binned_table(request: FitRequest) -> tuple[Bins, np.ndarray]:
 
 
 def _edges(values: np.ndarray) -> np.ndarray:
-    """Halfway between neighbouring values. The first parts the missing from all that are known."""
+    """Halfway between neighbouring values. The first edge separates missing values from all others."""
     distinct = np.unique(values)
     above = np.arange(1, len(distinct))
     if len(distinct) > TOP:

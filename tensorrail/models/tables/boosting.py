@@ -12,10 +12,10 @@ from tensorrail.models.card import Curves
 from tensorrail.models.graph import Raw
 from tensorrail.models.member import FitRequest, Fitted
 from tensorrail.models.tables.bins import TOP, binned_table
-from tensorrail.models.tables.features import Table, table_of
+from tensorrail.models.tables.features import PreparedTable, table_of
 from tensorrail.models.tables.growing import Growth, Plan, grow
 from tensorrail.models.tables.target import Target
-from tensorrail.models.tables.walking import Tree, Woods
+from tensorrail.models.tables.walking import PackedTrees, Tree
 from tensorrail.models.training.losses import TWEEDIE_POWER
 from tensorrail.settings.tables import Trees
 
@@ -50,16 +50,18 @@ def fit_trees(settings: Trees, request: FitRequest) -> Fitted:
     if request.folds is not None:
         whole = replace(table, folds=np.full(len(binned), -1))
         growth, _ = _boost(settings, request.for_refit(request.train, curves, "all folds"), whole, binned)
-    woods = Woods.of(growth.models[0].trees[: growth.kept_size * len(table.target.start)])
+    packed = PackedTrees.of(growth.models[0].trees[: growth.kept_size * len(table.target.start)])
     featurizer, target = table.featurizer, table.target
 
     def answer(raw: Raw, weights: list[tf.Tensor]) -> tf.Tensor:
-        return target.answer(woods.totals(bins(featurizer(raw)), weights, len(target.start)))
+        return target.answer(packed.totals(bins(featurizer(raw)), weights, len(target.start)))
 
-    return Fitted(answer, woods.weights, curves, held_out)
+    return Fitted(answer, packed.weights, curves, held_out)
 
 
-def _boost(settings: Trees, request: FitRequest, table: Table, binned: np.ndarray) -> tuple[Growth, Curves]:
+def _boost(
+    settings: Trees, request: FitRequest, table: PreparedTable, binned: np.ndarray
+) -> tuple[Growth, Curves]:
     target, labels = table.target, table.target.learned(table.targets)
 
     parts = [(np.flatnonzero(table.folds != fold), table.held(fold)) for fold in range(table.count)]

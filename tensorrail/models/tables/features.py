@@ -90,7 +90,7 @@ class Featurizer:
 
 
 @dataclass(frozen=True)
-class Table:
+class PreparedTable:
     """The rows of a request, ready for any member.
 
     Attributes:
@@ -116,14 +116,14 @@ class Table:
         return np.flatnonzero(self.folds == fold)
 
 
-def table_of(request: FitRequest) -> Table:
+def table_of(request: FitRequest) -> PreparedTable:
     """It is made once for all the members of a blend."""
     if "table" not in request.shared:
         request.shared["table"] = _table(request)
     return request.shared["table"]
 
 
-def _table(request: FitRequest) -> Table:
+def _table(request: FitRequest) -> PreparedTable:
     dataset, rows, target = request.dataset, request.train, Target.of(request)
     assert isinstance(request.encoding, RowEncoding)
     raw = request.encoding.raw(dataset.values[rows], dataset.labels)
@@ -142,7 +142,9 @@ def _table(request: FitRequest) -> Table:
         folds = np.append(folds, np.zeros(len(request.validation), int))
         rows = np.append(rows, request.validation)
     sample = [values if len(values) else np.zeros(1) for values in sample]
-    return Table(featurizer, target, features, dataset.targets[rows], folds, sample, ~known.all(axis=0))
+    return PreparedTable(
+        featurizer, target, features, dataset.targets[rows], folds, sample, ~known.all(axis=0)
+    )
 
 
 def _joined(parts: list[Features]) -> Features:

@@ -13,7 +13,7 @@ from tensorrail.models.member import FitRequest, Fitted
 from tensorrail.models.tables.bins import binned_table
 from tensorrail.models.tables.features import table_of
 from tensorrail.models.tables.growing import Plan, grow
-from tensorrail.models.tables.walking import Tree, Woods
+from tensorrail.models.tables.walking import PackedTrees, Tree
 from tensorrail.settings.tables import Forest
 
 DEEPEST = 24
@@ -22,7 +22,7 @@ DOUBT = 0.002  # Shared among the classes, so that none is ever ruled out.
 
 
 @dataclass
-class Grove:
+class FoldForest:
     trees: list[Tree] = field(default_factory=list)
     total: np.ndarray | float = 0.0  # Of their answers for the held-out rows.
 
@@ -33,15 +33,15 @@ def fit_forest(settings: Forest, request: FitRequest) -> Fitted:
     # The squared error of class flags is Gini's impurity, so one kind of tree serves both tasks.
     binned, means = codes.astype(np.float32), target.means(table.targets)
 
-    def extend(grove: Grove, fold: int, size: int) -> np.ndarray:
+    def extend(forest: FoldForest, fold: int, size: int) -> np.ndarray:
         train, held = table.folds != fold, binned[table.held(fold)]
         inputs, wanted = np.asfortranarray(binned[train]), means[train]
-        for number in range(len(grove.trees), size):
+        for number in range(len(forest.trees), size):
             seed = np.random.default_rng([request.settings.seed, fold, number]).integers(2**31)
             tree = _tree(settings, int(seed)).fit(inputs, wanted).tree_
-            grove.total += tree.value[tree.apply(held), :, 0]
-            grove.trees.append(tree_of(tree))
-        return np.asarray(grove.total) / size
+            forest.total += tree.value[tree.apply(held), :, 0]
+            forest.trees.append(tree_of(tree))
+        return np.asarray(forest.total) / size
 
     def finished(mean: tf.Tensor | np.ndarray) -> tf.Tensor:
         answers = target.answer_of_means(tf.convert_to_tensor(mean))
@@ -49,14 +49,14 @@ def fit_forest(settings: Forest, request: FitRequest) -> Fitted:
 
     each = math.ceil(settings.trees / table.count)
     sizes = sorted({math.ceil(each * point / POINTS) for point in range(1, POINTS + 1)})
-    groves, plan = [Grove() for _ in range(table.count)], Plan(sizes, "trees")
-    growth, curves = grow(groves, extend, lambda mean: finished(mean).numpy(), table.folds, plan, request)
-    woods = Woods.of([tree for grove in growth.models for tree in grove.trees])
+    forests, plan = [FoldForest() for _ in range(table.count)], Plan(sizes, "trees")
+    growth, curves = grow(forests, extend, lambda mean: finished(mean).numpy(), table.folds, plan, request)
+    packed = PackedTrees.of([tree for forest in growth.models for tree in forest.trees])
 
     def answer(raw: Raw, weights: list[tf.Tensor]) -> tf.Tensor:
-        return finished(woods.totals(bins(featurizer(raw)), weights, means.shape[1]) / woods.trees)
+        return finished(packed.totals(bins(featurizer(raw)), weights, means.shape[1]) / packed.trees)
 
-    return Fitted(answer, woods.weights, curves, growth.answers)
+    return Fitted(answer, packed.weights, curves, growth.answers)
 
 
 def _tree(settings: Forest, seed: int) -> ExtraTreeRegressor:

@@ -4,7 +4,7 @@ import numpy as np
 
 from tensorrail.models.backend import tf
 from tensorrail.models.interpolation import interpolate
-from tensorrail.models.tables.features import Features, Flags, Table
+from tensorrail.models.tables.features import Features, Flags, PreparedTable
 
 KNOTS = 65
 CLIP = 3.0  # In interquartile ranges from the median.
@@ -16,7 +16,7 @@ class Smoothing:
     which keeps their distances and goes on past the training range.
     """
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: PreparedTable) -> None:
         levels, shape = np.linspace(0, 1, KNOTS), (len(table.sample), KNOTS)
         self._knots = np.array([np.quantile(values, levels) for values in table.sample]).reshape(shape)
         pairs = zip(table.sample, self._knots, strict=True)

@@ -11,7 +11,7 @@ from tensorrail.models.member import FitRequest, Fitted
 from tensorrail.models.networks.cases import Batch, Cases
 from tensorrail.models.networks.network import Tensors
 from tensorrail.models.tables.bins import ROWS_AT_ONCE
-from tensorrail.models.tables.features import Table, table_of
+from tensorrail.models.tables.features import PreparedTable, table_of
 from tensorrail.models.tables.network import TabularNetwork
 from tensorrail.models.tables.smoothing import Smoothing
 from tensorrail.models.training.fit import fit
@@ -71,8 +71,10 @@ def fit_tabular(settings: Tabular, request: FitRequest) -> Fitted:
     return Fitted(answer, network.arrays(), curves, held_out(network.arrays()) if judge else None)
 
 
-def _cases(table: Table, copies: int, inputs: Callable[[tf.Tensor], tf.Tensor]) -> tuple[Cases, Cases | None]:
-    """To train on, and to validate on. A row has no weight for a copy on whose other side it is."""
+def _cases(
+    table: PreparedTable, copies: int, inputs: Callable[[tf.Tensor], tf.Tensor]
+) -> tuple[Cases, Cases | None]:
+    """To train on, and to validate on. A copy trains outside its fold, and is validated inside it."""
     targets = np.repeat(table.target.learned(table.targets)[:, None], copies, axis=1)
     held = table.folds[:, None] == np.arange(copies)
 
@@ -91,7 +93,7 @@ def _cases(table: Table, copies: int, inputs: Callable[[tf.Tensor], tf.Tensor]) 
 
 
 def _held_out(
-    table: Table, answers: Callable[[Tensors, tf.Tensor], tf.Tensor]
+    table: PreparedTable, answers: Callable[[Tensors, tf.Tensor], tf.Tensor]
 ) -> Callable[[Tensors], np.ndarray]:
     """From weights to each copy's answers for its own fold. `answers` takes the rows [copies, cases]."""
     held = [table.held(fold) for fold in range(table.count)]

@@ -24,7 +24,7 @@ class Tree(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Woods:
+class PackedTrees:
     """A node is one int64: its left child, then TOP − `last_left` in 8 bits, then its column.
 
     Adding a row's bin to those 8 bits carries into the child exactly where the row goes right, which is the

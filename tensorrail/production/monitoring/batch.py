@@ -35,5 +35,5 @@ class Batch(ABC):
         """Those of `predict`, and the columns that scoring needs."""
 
     @abstractmethod
-    def findings(self, answers: pd.DataFrame, earlier: list[Issue]) -> dict[str, Any]:
-        """Its own fields of an `Issue`, such as `drift`."""
+    def issue_fields(self, answers: pd.DataFrame, earlier: list[Issue]) -> dict[str, Any]:
+        """Those of an `Issue` that depend on the task, such as `drift`."""

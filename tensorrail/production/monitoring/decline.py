@@ -12,7 +12,7 @@ MARGIN = 0.1  # Of the backtest's error.
 
 
 def has_declined(live: Outcomes, backtest: dict[str, float | None], tested: float) -> bool:
-    """`tested` counts the backtest's cases, or the times that a series' span."""
+    """`tested` counts the backtest's cases, or for a series the times that they span."""
     metric, cases = live.question.metric, live.cases
     score, expected = live.score(metric), backtest.get(metric)
     if score is None or expected is None or not tested or excess(metric, score, expected) <= MARGIN:

@@ -29,7 +29,7 @@ def drift(name: str) -> Drift:
         return Drift(f"Drift was not tested, as {why}.")
     issues = read_issues(name)
     before = issues[: issues.index(issue)][-REMEMBERED:]
-    # A table is compared with the training rows each time. A series' new level soon becomes its past.
+    # A series is compared with its own past, so a shift soon stops showing. A table's goes on showing.
     earlier = {each.origin: each.drift for each in before if each.drift and each.origin}
     earlier.pop(str(issue.origin), None)
     if not issue.drift:

@@ -19,7 +19,7 @@ from tensorrail.production.monitoring.chart import chart_data
 from tensorrail.production.monitoring.reference import card_of
 from tensorrail.production.monitoring.snapshot import accepted, source_of
 from tensorrail.production.monitoring.status import Status
-from tensorrail.production.monitoring.wording import amount, figure
+from tensorrail.production.monitoring.wording import amount, score_text
 from tensorrail.settings.dataset import SeriesSource
 
 SHOWN = 10
@@ -107,7 +107,7 @@ def _add_series(found: Exhibits, build: Build, schema: Schema) -> None:
             {
                 "Series": [" / ".join(map(str, row)) for row in worst.iloc[:, : len(keys)].to_numpy()],
                 "Average miss": worst.mae.map(amount),
-                "As a share": [figure("wape", share) for share in worst.wape],
+                "As a share": [score_text("wape", share) for share in worst.wape],
                 "Simple rule’s miss": worst.baseline_mae.map(amount),
             }
         )

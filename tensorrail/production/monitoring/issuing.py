@@ -70,7 +70,7 @@ def issue(name: str) -> Issued:
             question=batch.question,
             backtest=reference.metrics.get("test", {}),
             tested=reference.tested,
-            **batch.findings(answers, earlier),
+            **batch.issue_fields(answers, earlier),
         )
         with locked_pipeline(root()) as pipeline:
             found = record.add(pipeline, name, found, answers)

@@ -13,7 +13,7 @@ from tensorrail.production.monitoring.actuals import TrueValues
 from tensorrail.production.monitoring.decline import has_declined
 from tensorrail.production.monitoring.outcomes import Outcomes, baseline_shares
 from tensorrail.production.monitoring.record import Issue, Question
-from tensorrail.production.monitoring.wording import figure
+from tensorrail.production.monitoring.wording import score_text
 from tensorrail.tasks.scoring import Scores
 
 OF_ONE_CLASS = ("precision", "recall", "f1", "average_precision", "cost")
@@ -135,14 +135,14 @@ def _of_issue(issue: Issue, outcomes: Outcomes) -> dict[str, Any]:
 def _summary(figures: dict[str, Any]) -> str:
     metric, scores = figures["metric"], figures["live"]
     live, backtest, baseline = (
-        figure(metric, figures[each].get(metric)) for each in ("live", "backtest", "baseline")
+        score_text(metric, figures[each].get(metric)) for each in ("live", "backtest", "baseline")
     )
     text = (
         f"Live {metric} {live} on {counted(figures['cases'], 'prediction')} of "
         f"{counted(len(figures['issues']), 'issue')}, against {backtest} in the backtest and {baseline} for "
         f"{figures['rule']}"
     )
-    text += f"; bias {figure('bias', scores['bias'])}" if "bias" in scores else ""
+    text += f"; bias {score_text('bias', scores['bias'])}" if "bias" in scores else ""
     text += f"; {scores['coverage_80']:.0%} inside the 80% interval" if "coverage_80" in scores else ""
     if worse := figures["worse_than"]:
         text += f". That is worse than {' and '.join(worse)}, by more than chance."

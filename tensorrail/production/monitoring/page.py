@@ -55,13 +55,13 @@ def render(status: Status, shown: Exhibits) -> str:
 
 
 def summary_markdown(name: str) -> str:
-    """The page's findings and the gate's last word. What may quote the user's data is indented as code."""
+    """The page's assessments and the gate's last word. What may quote the user's data is indented as code."""
     status = Status.of(name)
     parts = [
         (f"Model: {status.version}", "It is in use." if status.history.in_use else "None is promoted yet.")
     ]
     parts += [(f"Gate: {each.action} {each.version}", each.reason) for each in status.history.entries[-1:]]
-    *scores, data = status.findings
+    *scores, data = status.assessments
     parts += [(f"{each.topic}: {each.headline}", each.detail) for each in scores]
     parts += [(f"{data.topic}: {data.headline}", status.drift.summary if status.drift.moved else data.detail)]
     return "\n\n".join(f"**{heading}**\n\n{_as_code(text)}" for heading, text in parts)

@@ -53,7 +53,7 @@ class SeriesBatch(Batch):
         }
         return answers.assign(**kept)
 
-    def findings(self, answers: pd.DataFrame, earlier: list[Issue]) -> dict[str, Any]:
+    def issue_fields(self, answers: pd.DataFrame, earlier: list[Issue]) -> dict[str, Any]:
         calendar, times, groups = self.dataset.timeline()
         until = float(times.max())
         before = max((each.until for each in earlier if each.until and each.until < until), default=None)

@@ -46,7 +46,8 @@ def shift(values: np.ndarray, window: int, seasons: Sequence[int], tests: int = 
         return None
     best = min(gaps, key=lambda gap: gap.limit)
     size = abs(best.size)
-    # A peak of every December is new beside November, and last year's shift shows again beside last year.
+    # No shift if another precise comparison finds none: a yearly peak differs from the month before, and the
+    # year after a shift differs from the one before it.
     explained = any(gap.spread < size / 3 and gap.size * np.sign(best.size) < size / 2 for gap in gaps)
     found = float(new.mean())
     expected = float(np.exp(means.iloc[-1] - best.size) if logarithm else found - best.size)

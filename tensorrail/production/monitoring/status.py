@@ -1,4 +1,4 @@
-"""How a name stands: its model, and the three findings that head its report."""
+"""How a name stands: its model, and the three assessments that head its report."""
 
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -13,7 +13,7 @@ from tensorrail.production.monitoring.live import Live, live_score, why_unscored
 from tensorrail.production.monitoring.question import question_of
 from tensorrail.production.monitoring.record import Issue, Question, current_issue
 from tensorrail.production.monitoring.reference import Reference, card_of, reference_for
-from tensorrail.production.monitoring.wording import figure, metric_name, rule_name
+from tensorrail.production.monitoring.wording import metric_name, rule_name, score_text
 from tensorrail.production.standing import excess
 
 VERDICTS: dict[str, tuple[Literal["good", "warning", "unknown"], str]] = {
@@ -26,7 +26,7 @@ VERDICTS: dict[str, tuple[Literal["good", "warning", "unknown"], str]] = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class Assessment:
     topic: str
     state: Literal["good", "warning", "unknown"]
     headline: str
@@ -67,7 +67,7 @@ class Status:
         return self.card.schema.calendar.description if self.card.schema.calendar else ""
 
     @property
-    def findings(self) -> list[Finding]:
+    def assessments(self) -> list[Assessment]:
         return [self._in_testing(), self._in_use(), self._new_data()]
 
     def whose(self, version: str) -> str:
@@ -76,46 +76,46 @@ class Status:
             return f"model {version}, which is in use"
         return f"model {version}, which is not in use" if self.history.in_use else f"build {version}"
 
-    def _in_testing(self) -> Finding:
+    def _in_testing(self) -> Assessment:
         topic, metrics = "In testing", self.reference.metrics
         if not metrics:
-            return Finding(topic, "unknown", "Not known", "No test scores were kept for this model.")
+            return Assessment(topic, "unknown", "Not known", "No test scores were kept for this model.")
         metric, rule = self.question.metric, self.question.rule
         detail = self._beside(metric, metrics["test"][metric], metrics["baseline"][metric], rule)
-        return Finding(topic, *VERDICTS[metrics["comparison"]["verdict"]], detail)
+        return Assessment(topic, *VERDICTS[metrics["comparison"]["verdict"]], detail)
 
-    def _in_use(self) -> Finding:
+    def _in_use(self) -> Assessment:
         if not self.live:
-            return Finding("In use", "unknown", "No results yet", self.unscored)
+            return Assessment("In use", "unknown", "No results yet", self.unscored)
         figures = self.live.figures
         metric, cases = figures["metric"], counted(figures["cases"], "prediction")
         detail = self._beside(metric, figures["live"][metric], figures["baseline"][metric], figures["rule"])
         detail = f"After {cases}. {detail}"
         if worse := " and ".join(figures["worse_than"]):
             worse = worse.replace("the backtest", "in testing").replace("the baseline", "a simple rule")
-            return Finding("In use", "warning", f"Worse than {worse}", detail)
+            return Assessment("In use", "warning", f"Worse than {worse}", detail)
         if figures["verdict"].startswith("beats"):
-            return Finding("In use", "good", "Better than a simple rule", detail)
-        return Finding("In use", "unknown", "No clear decline, and no clear lead yet", detail)
+            return Assessment("In use", "good", "Better than a simple rule", detail)
+        return Assessment("In use", "unknown", "No clear decline, and no clear lead yet", detail)
 
-    def _new_data(self) -> Finding:
+    def _new_data(self) -> Assessment:
         if moved := self.drift.moved:
-            return Finding("New data", "warning", "Has changed", f"What moved: {listed(moved, 3)}.")
+            return Assessment("New data", "warning", "Has changed", f"What moved: {listed(moved, 3)}.")
         if earlier := self.drift.earlier:
             when, moved = list(earlier)[-1], list(list(earlier.values())[-1])
-            return Finding(
+            return Assessment(
                 "New data",
                 "unknown",
                 "Changed lately",
                 f"Nothing has moved since {listed(moved, 3)} did, by {when}.",
             )
         if self.drift.tested:
-            return Finding("New data", "good", "Looks as before", self.drift.summary)
-        return Finding("New data", "unknown", "Not checked", self.drift.summary)
+            return Assessment("New data", "good", "Looks as before", self.drift.summary)
+        return Assessment("New data", "unknown", "Not checked", self.drift.summary)
 
     def _beside(self, metric: str, score: float | None, baseline: float | None, rule: str) -> str:
-        naive = f"{figure(metric, baseline)} for {rule_name(rule, self.calendar)}"
-        text = f"{metric_name(metric)}: {figure(metric, score)}, against {naive}."
+        naive = f"{score_text(metric, baseline)} for {rule_name(rule, self.calendar)}"
+        text = f"{metric_name(metric)}: {score_text(metric, score)}, against {naive}."
         if (
             score is None
             or baseline is None

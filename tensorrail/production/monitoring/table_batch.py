@@ -43,7 +43,7 @@ class TableBatch(Batch):
             answers["@case"] = cases.mask(cases.isin(known.case))
         return answers
 
-    def findings(self, answers: pd.DataFrame, earlier: list[Issue]) -> dict[str, Any]:
+    def issue_fields(self, answers: pd.DataFrame, earlier: list[Issue]) -> dict[str, Any]:
         schema, profiles, batch = self.predictor.schema, dict(self.reference.inputs), dict(self._read[0])
         if self.reference.predictions:
             name = "prediction" + "_" * ("prediction" in batch)

@@ -31,7 +31,7 @@ def values(
 
 
 def history(source: SeriesSource, file: Path) -> Dataset:
-    """The target alone."""
+    """A series' target, without its other columns."""
     alone: dict[str, Any] = {"features": [], "known": [], "country": None, "transform": None}
     return _read_once(load_copy, source.model_copy(update=alone), file)
 

@@ -51,7 +51,7 @@ def amount(value: float | None) -> str:
     return f"{value:,.0f}" if 999.95 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
-def figure(metric: str, value: float | None) -> str:
+def score_text(metric: str, value: float | None) -> str:
     if value is None or not math.isfinite(value):
         return "-"
     if metric == "bias":

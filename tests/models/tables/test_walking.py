@@ -10,12 +10,12 @@ from sklearn.tree import ExtraTreeRegressor
 from tensorrail.models.backend import tf
 from tensorrail.models.tables.boosting import trees_of
 from tensorrail.models.tables.forest import tree_of
-from tensorrail.models.tables.walking import Woods
+from tensorrail.models.tables.walking import PackedTrees
 
 
 def walked(trees, bins, outputs):
-    woods = Woods.of(trees)
-    return woods.totals(tf.constant(bins, tf.int32), list(map(tf.constant, woods.weights)), outputs).numpy()
+    packed = PackedTrees.of(trees)
+    return packed.totals(tf.constant(bins, tf.int32), list(map(tf.constant, packed.weights)), outputs).numpy()
 
 
 @settings(max_examples=15)
