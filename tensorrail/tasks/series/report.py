@@ -9,7 +9,7 @@ from tensorrail.evaluation.metrics import METRICS
 from tensorrail.evaluation.report import Evaluation, Report
 from tensorrail.models.scores import quantile_loss
 from tensorrail.tasks.report import Reporting
-from tensorrail.tasks.series import breakdown, encoding, intervals, naive, plots, scoring, shared_luck
+from tensorrail.tasks.series import breakdown, encoding, intervals, plots, scoring, shared_luck
 from tensorrail.tasks.series.future import Widths, forecast_columns, forecasts, future_table, totals_table
 from tensorrail.tasks.series.quantiles import COLUMNS
 
@@ -21,7 +21,6 @@ class ForecastingReporting(Reporting):
         columns = forecast_columns(test.predictor, test.dataset, cases.rows, self.answers, widths)
         _add_scores(report, test, columns)
         _judge_across_series(report, test)
-        _compare_with_a_constant(report, test)
         by_step, by_series = breakdown.by_step(cases, columns), breakdown.by_series(test, columns)
         if steps > card.windowing.horizon:
             further, widths = _past_the_horizon(test, steps)
@@ -59,15 +58,6 @@ def _judge_across_series(report: Report, test: Evaluation) -> None:
         return
     leads = error(test.cases.truth, test.predicted) < error(test.cases.truth, test.baseline)
     comparison |= verdict(chance, better=leads, worse=not leads)
-
-
-def _compare_with_a_constant(report: Report, test: Evaluation) -> None:
-    """Noise around a level makes every naive rule look bad, so beating them may take no skill."""
-    medians, error = naive.medians(test.dataset, test.cases.rows), METRICS[test.metric].error
-    report.metrics["naive"]["median"] = test.cases.scores(medians, test.metric)
-    comparison, truth = report.metrics["comparison"], test.cases.truth
-    if comparison["beats"] and error(truth, medians) <= error(truth, test.predicted):
-        comparison |= {"beats": False, "verdict": "no better than a constant"}
 
 
 def _past_the_horizon(test: Evaluation, steps: int) -> tuple[pd.DataFrame, Widths]:

@@ -52,8 +52,8 @@ def _signs(test: Evaluation, origins: np.ndarray, shift: int) -> np.ndarray:
     season = test.predictor.card.windowing.season
     # Whole seasons back lie the very values that today's forecasts repeat, whose signs are no luck.
     earlier = np.maximum(origins - shift - (season > 1 and shift % season == 0), starts)
-    rules = naive.forecasts(dataset, earlier, steps, season)
-    errors = outcomes(dataset, earlier, steps, Part.VALIDATION) - rules.get(test.rule, rules["last value"])
+    baseline = naive.forecast(test.rule, dataset, earlier, steps, season)
+    errors = outcomes(dataset, earlier, steps, Part.VALIDATION) - baseline
     return np.where((earlier > starts)[:, None], np.sign(errors), np.nan)
 
 
