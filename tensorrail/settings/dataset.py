@@ -61,6 +61,10 @@ class TableSource(FileSource):
         description="The column, or columns, of an entity such as a patient, whose rows stay on one side. "
         "By default a repeating ID is found; `false` turns that off.",
     )
+    added_columns: list[Text] = Field(
+        [],
+        description="Columns that came later and must not change the split. `add --replace` lists them.",
+    )
     predict: str | None = Field(
         None, description="A file in the workspace, whose rows each round of `tensorrail update` predicts."
     )

@@ -1,5 +1,6 @@
 """Settings that say how a table file is read."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -14,6 +15,12 @@ def _is_printable(name: str) -> str:
     return name
 
 
+def _is_year(entry: str) -> str:
+    if not re.fullmatch(r"([^=]+=)?(1[0-9]|2[0-2])[0-9]{2}", entry):
+        raise ValueError(f"should be a year such as 1925, or COLUMN=1925, found {entry!r}")
+    return entry
+
+
 class Reading(Section):
     encoding: Annotated[str, AfterValidator(_is_printable)] = Field(
         "utf-8", description="The file's text encoding, such as `gbk` or `cp1252`."
@@ -24,7 +31,16 @@ class Reading(Section):
     date_order: Literal["day_first", "month_first", "year_first"] | None = Field(
         None, description="How to read a date such as 01/02/03. Needed only where two readings fit."
     )
-    missing: list[Text] = Field([], description="More cell values that mean missing, such as `0` or `-999`.")
+    first_year: list[Annotated[Text, AfterValidator(_is_year)]] = Field(
+        [],
+        description="Two-digit years lie in the hundred years from this one: `1925`, or `Born=1925` for one "
+        "column. By default 1945, unless the column shows otherwise.",
+    )
+    missing: list[Text] = Field(
+        [],
+        description="More cell values that mean missing: `0`, or `Price=0` for one column. "
+        "`Price=none` keeps numbers such as -999 as they are.",
+    )
     repeated_times: Literal["error", "first", "last", "mean", "sum"] = Field(
         "error", description="What to do where one time has different values."
     )

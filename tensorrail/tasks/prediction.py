@@ -145,6 +145,9 @@ def new_query(
     except ValidationError as failure:
         error = failure.errors()[0]
         raise UserError(": ".join([*map(str, error["loc"]), explain(error)])) from None
+    if "missing" in changes:  # A column's own codes hold whatever else the file writes for missing.
+        own = [entry for entry in trained.get("missing", ()) if "=" in entry]
+        reading = reading.model_copy(update={"missing": [*own, *reading.missing]})
     return Query(
         data, reading, Reading(**trained), steps, force, None if future is None else _located(future)
     )

@@ -8,8 +8,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from ruamel.yaml import YAML
 
+from tensorrail.data.sources.load import load_source
 from tensorrail.orchestration.dvc_internals import locked_pipeline
 from tensorrail.orchestration.recorded_secrets import recorded_secrets
+from tensorrail.settings.params import parse_source
 
 ROWS = "x,y\n" + "".join(f"{row / 7:.3f},{row * 37 % 101 / 3:.3f}\n" for row in range(120))
 KILL, FULL_DISK = "os._exit(9)", "raise OSError(28, 'No space left on device')"
@@ -74,6 +76,19 @@ def test_the_old_data_stays_until_new_data_is_sound_or_forced(workspace, data):
     assert (home.read_text(), workspace.run("git", "status", "--porcelain").stdout) == (ROWS, "")
     workspace.run("tensorrail", *command, "--force")
     assert home.read_text() == short
+
+
+def test_a_new_column_moves_no_row_to_another_part(workspace, data):
+    def hashes():
+        source = params(workspace)["datasets"]["new"]["source"]
+        return load_source(parse_source(source | {"path": str(data)})).hashes.tolist()
+
+    workspace.run("tensorrail", "add", "new", data)
+    before = hashes()
+    data.write_text("".join(f"{line},{at % 7 if at else 'z'}\n" for at, line in enumerate(ROWS.splitlines())))
+    assert hashes() != before
+    workspace.run("tensorrail", "add", "new", data, "--replace")
+    assert hashes() == before
 
 
 @pytest.mark.parametrize("function", ["rewrite_params", "run_preliminary_stages"])

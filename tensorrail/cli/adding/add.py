@@ -13,10 +13,11 @@ from tensorrail.cli.adding.place import Place
 from tensorrail.cli.adding.source import choose_source
 from tensorrail.cli.inspection.options import reading_from
 from tensorrail.data.changes import check_against_old
+from tensorrail.data.reading.table import found_columns, header
 from tensorrail.data.sources.load import load_source
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
-from tensorrail.settings.dataset import DatasetSettings, Source, Split
+from tensorrail.settings.dataset import DatasetSettings, Source, Split, TableSource
 from tensorrail.settings.editing import params_text, rewrite_params, with_block
 from tensorrail.settings.experiment import load_params, parse_experiment
 from tensorrail.settings.params import GROUPS, check_name, parse_block, parse_source, read_params
@@ -76,6 +77,7 @@ def replace(arguments: Namespace) -> None:
     changes = reading_from(arguments).model_dump(exclude_unset=True) | ({"url": url} if url else {})
     readers = [key for key, each in params.datasets.items() if Path(each.source.path) == Path(old.path)]
     with place.fetched() as path, tracking.workspace_held() as pipeline:
+        changes |= _added_columns(old, path, changes)
         dataset = load_source(parse_source(old.model_dump() | changes | {"path": str(path)}))
         if not arguments.force:
             check_against_old(old, root() / old.path, dataset, path)
@@ -89,6 +91,21 @@ def replace(arguments: Namespace) -> None:
         )
     place.say_what_rounds_need()
     print(f"{name} now reads the new data in {home}. Run `dvc repro` to rebuild.")
+
+
+def _added_columns(old: Source, path: Path, changes: dict[str, Any]) -> dict[str, list[str]]:
+    """Listed, they move no row of a table, so the new model is scored on the old one's test rows."""
+    if not isinstance(old, TableSource) or not (home := root() / old.path).is_file():
+        return {}
+    try:
+        before = header(home, old)
+    except UserError:  # The new file may be the cure.
+        return {}
+    names = header(path, old.model_copy(update=changes))
+    kept = found_columns(names, before)
+    added = [name for name in names if name not in kept and name not in old.added_columns]
+    # A column under a new name, or in another's place, moves the rows anyway.
+    return {"added_columns": [*old.added_columns, *added]} if added and len(kept) == len(before) else {}
 
 
 def _check_is_new(name: str) -> None:

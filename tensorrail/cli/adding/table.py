@@ -1,6 +1,5 @@
 """Work out the `source` block of a table: its time, its ID, its entity, its dates and its free text."""
 
-import re
 from argparse import Namespace
 from typing import Any
 
@@ -8,12 +7,11 @@ import pandas as pd
 
 from tensorrail.cli.inspection.options import named_columns
 from tensorrail.data import likeness
+from tensorrail.data.reading.centuries import BIRTH
 from tensorrail.data.reading.table import find_column
 from tensorrail.data.sources.identity import find_entity, find_key
 from tensorrail.data.sources.table import is_free_text
 from tensorrail.data.sources.targets import infer_task
-
-BIRTH = re.compile(r"birth|born|(^|[\W_])dob($|[\W_])", re.IGNORECASE)
 
 
 def table_block(frame: pd.DataFrame, target: str, names: list[str], arguments: Namespace) -> dict[str, Any]:

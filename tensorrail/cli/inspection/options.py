@@ -46,7 +46,17 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         help="how to read a date such as 01/02/03",
     )
     parser.add_argument(
-        "--missing", action="append", metavar="MARK", help="a cell value that means missing; may be repeated"
+        "--first-year",
+        "--first_year",
+        action="append",
+        metavar="[COLUMN=]YEAR",
+        help="the first of the hundred years that two-digit years lie in; may be repeated",
+    )
+    parser.add_argument(
+        "--missing",
+        action="append",
+        metavar="[COLUMN=]MARK",
+        help="a cell value that means missing; may be repeated",
     )
     parser.add_argument(
         "--repeated-times",

@@ -1,5 +1,6 @@
 """Read all of a file as training would, choosing the time and keys where they are not given."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from tensorrail.data.reading.files import naming, read_cells
 from tensorrail.data.reading.guess import find_keys, is_series, time_candidates
 from tensorrail.data.reading.joining import join_time
 from tensorrail.data.reading.series import Layout, as_series, without_missing
-from tensorrail.data.reading.table import Table, locate, to_table
+from tensorrail.data.reading.table import Table, find_column, locate, to_table
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 
@@ -42,6 +43,9 @@ def survey(
         cells = read_cells(path, reading)
         time, target = (name and cells.names[locate(name, cells)] for name in (time, target))
         keys = named_columns(cells.aliases.get(group or "", group), cells.names)
+        for entry in (*reading.missing, *reading.first_year):
+            if scoped := re.match(r"([^=]*[^=<>!\s])\s*=", entry):  # A mark may be <=1.
+                find_column(scoped[1], cells.names)
         given = [name for name in (time, target, *keys) if name]
         if len(set(given)) < len(given):
             raise UserError(f"`time`, `target` and `group` must be different columns, not {given}")

@@ -1,5 +1,6 @@
 """A file's cells before they have types, and how messages point at them."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -59,6 +60,11 @@ def check_size(size: int = 0, columns: int = 0) -> None:
         )
     if columns > MOST_COLUMNS:
         raise UserError(f"it has {columns:,} columns and the limit is {MOST_COLUMNS:,}; keep fewer")
+
+
+def loose_name(name: str) -> str:
+    """What a column's name has in common with its other spellings."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +12,8 @@ import pyarrow.compute as pc
 
 from tensorrail.data.reading.cells import Cells, ColumnCells, matches, quoted, sample
 from tensorrail.data.reading.clocks import Zone, local_times, offsets_of, on_clock, one_zone, time_of_day
-from tensorrail.data.reading.conventions import Conventions
+from tensorrail.data.reading.codes import codes_among, codes_below
+from tensorrail.data.reading.conventions import Conventions, for_column
 from tensorrail.data.reading.counters import as_times
 from tensorrail.data.reading.dates import CLOCK, DOTTED_MONTH, FIRST_SHORT_YEAR
 from tensorrail.data.reading.kinds import TIME_NAME, kind_of
@@ -31,6 +31,7 @@ from tensorrail.settings.reading import Reading
 Role = Literal["any", "spare", "text", "label", "verbatim", "key", "number", "time"]
 FLAG = "(?i:true|false|yes|no)"
 PLAIN = re.compile("[!-~]([ -~]*[!-~])?")  # ASCII, with no padding.
+NO_CODES = "none"  # As a column's entry in `missing`: its -999 is a number.
 MEND = "mend it, or list it in `missing`"
 MEND_OR_TEXT = "mend it, list it in `missing`, or list the column in `text_columns`"
 
@@ -41,10 +42,13 @@ class Converter:
     def __init__(self, cells: Cells, reading: Reading, hint: Reading | None) -> None:
         self.cells, self.reading = cells, reading
         self.conventions = Conventions(cells, reading, hint)
+        self._for_a_model = hint is not None
         self.notes: list[str] = []
         self.units: dict[str, str] = {}
         self.clocks: dict[str, str] = {}  # For a column of times that a model takes: its unit in training.
-        self._missing = frozenset(map(str.strip, reading.missing))
+        # For a model's new rows: each column's range in training, which takes the place of the other rows.
+        self.ranges: dict[str, tuple[float, float]] | None = None
+        self.doubts: dict[str, UserError] = {}
 
     def convert(self, position: int, role: Role) -> Any:
         """The column as float64, datetime64 or pandas text."""
@@ -66,14 +70,13 @@ class Converter:
         return self.text(position, role)
 
     def text(self, position: int, role: Role = "text") -> pa.Array:
-        if self._needs_no_reading(pieces := self.cells.columns[position]):
+        marks = self._marks(self.cells.names[position])
+        if _needs_no_reading(pieces := self.cells.columns[position], marks):
             return pieces.chunk(0)
         column = self._column(position)
         if column.cells.type != pa.string():
             column = replace(column, cells=spell(pd.Series(self._typed(column, "any"))).fill_null(""))
-        missing = {"key": frozenset[str](), "verbatim": self._missing}.get(
-            role, MISSING_IN_TEXT | self._missing
-        )
+        missing = {"key": frozenset[str](), "verbatim": marks}.get(role, MISSING_IN_TEXT | marks)
         cells, notes = self._without(column, missing | {""})
         self.notes += notes
         if role in ("key", "verbatim"):
@@ -84,19 +87,10 @@ class Converter:
             self._note(column.name, *remarks)
         return cells
 
-    def _needs_no_reading(self, cells: pa.ChunkedArray) -> bool:
-        """A short cut for a request's few plain words: too few for one to be a slip, and none is missing."""
-        return (
-            len(cells) <= RARER
-            and cells.num_chunks == 1
-            and all(
-                isinstance(cell, str)
-                and PLAIN.fullmatch(cell)
-                and cell not in MISSING_IN_TEXT
-                and cell not in self._missing
-                for cell in cells.to_pylist()
-            )
-        )
+    def _marks(self, name: str) -> frozenset[str]:
+        """What `missing` lists for all columns, and for this one."""
+        own = set(for_column(self.reading.missing, name)) - {NO_CODES}
+        return frozenset(map(str.strip, self.reading.missing)) | own
 
     def _column(self, position: int) -> ColumnCells:
         pieces = self.cells.columns[position]
@@ -124,13 +118,13 @@ class Converter:
     def _values(self, column: ColumnCells, role: Role, points: bool) -> np.ndarray | None:
         """Numbers or times; None for text."""
         # A counter may start at 0 even where a value of 0 means missing.
-        missing = self._missing - {"0"} if role == "time" else self._missing
+        missing = self._marks(column.name) - ({"0"} if role == "time" else set())
         cells, notes = self._without(column, MISSING_IN_NUMBERS | missing)
         column, some = replace(column, cells=cells), sample(cells, 200)
         free = role in ("any", "spare")
         dated = role == "time" or (free and TIME_NAME.search(column.name))
         if dated and len(some) and matches(some, DOTTED_MONTH).all():
-            values = self._times(column, free)
+            values = self._times(column, role)
         elif role == "time" and len(some) and matches(some, CLOCK).mean() > 0.5:
             values = time_of_day(column)
         elif plain_numbers(some) is not None:
@@ -140,7 +134,7 @@ class Converter:
             flags = pc.replace_substring_regex(flags, "(?i)^(false|no)$", "0")
             values = self._numbers(replace(column, cells=flags), role, points)
         elif role != "number" and _are_times(some):
-            values = self._times(column, free)
+            values = self._times(column, role)
         elif not free or has_numbers(some):
             values = self._numbers(column, role, points)
         else:
@@ -163,8 +157,8 @@ class Converter:
 
     def _finish(self, name: str, numbers: np.ndarray, role: Role) -> np.ndarray:
         unusable = np.isinf(numbers)
-        if self._missing and role != "time":
-            unusable |= np.isin(numbers, self._missing_numbers)
+        if role != "time" and (marks := self._marks(name)):  # So that -999 also finds -999.0.
+            unusable |= np.isin(numbers, parse_numbers(pa.array(marks, pa.string()), "point")[0])
         if unusable.any():
             self._note(
                 name, f"Took {numbers[unusable][0]:g} as missing in {counted(unusable.sum(), 'cell')}."
@@ -173,9 +167,29 @@ class Converter:
         if role == "time" and (found := as_times(name, numbers)):
             self._note(name, f"Read as {found[1]}.")
             return found[0]
-        return numbers
+        return numbers if role == "time" else self._without_codes(name, numbers, role)
 
-    def _times(self, column: ColumnCells, free: bool) -> np.ndarray | None:
+    def _without_codes(self, name: str, numbers: np.ndarray, role: Role) -> np.ndarray:
+        if self.ranges is None:
+            # A spare column may be a key, or a planned price. For a model, training has settled what 999 is.
+            codes = codes_among(numbers, positive=role != "spare" and not self._for_a_model)
+        else:
+            codes = codes_below(numbers, *self.ranges[name]) if name in self.ranges else []
+        if not codes or NO_CODES in for_column(self.reading.missing, name):
+            return numbers
+        real = f"if it is real, list {f'{name}={NO_CODES}'!r} in `missing`"
+        for code in codes:
+            coded, entry = numbers == code, f"{name}={code:.10g}"
+            self.conventions.entries["missing"].append(entry)
+            cells = counted(coded.sum(), "cell")
+            self._note(name, f"Took {code:.10g} as missing in {cells}, as it is far from the rest; {real}.")
+            if code > 0:
+                column = ColumnCells(name, spell(pd.Series(numbers)), self.cells.lines)
+                advice = f"if it means missing, list {entry!r} in `missing`, and {real}"
+                self.doubts[name] = column.refusal(coded, "is far above the other values", advice)
+        return np.where(np.isin(numbers, codes), np.nan, numbers)
+
+    def _times(self, column: ColumnCells, role: Role) -> np.ndarray | None:
         cells, offset = without_offset(column.cells)
         if (times := iso_times(cells)) is not None:
             zone = one_zone(offset) if offset else Zone()
@@ -184,8 +198,11 @@ class Converter:
             self._keep(column.name, zone)
             return times
         stamps = parse_stamps(column.cells)
-        times = stamps.times(self.conventions.order(column, stamps))
-        times, zone = self._on_one_clock(column.name, times, stamps.offsets)
+        order, first, free = self.conventions.order(column, stamps), FIRST_SHORT_YEAR, role != "time"
+        if stamps.short.any():
+            first = self.conventions.first_year(column, stamps.short_years(order), of_a_series=not free)
+            stamps = stamps if first == FIRST_SHORT_YEAR else parse_stamps(column.cells, first)
+        times, zone = self._on_one_clock(column.name, stamps.times(order), stamps.offsets)
         wrong = np.isnat(times) & np.asarray(column.cells.is_valid())
         if free and wrong.sum() >= (~np.isnat(times)).sum():
             return None
@@ -193,10 +210,8 @@ class Converter:
             advice = "check `date_order`, " * bool(self.reading.date_order) + (MEND_OR_TEXT if free else MEND)
             raise column.refusal(wrong, "is not a date like the rest", advice)
         self._keep(column.name, zone)
-        if stamps.short_years:
-            self._note(
-                column.name, f"Two-digit years are taken as {FIRST_SHORT_YEAR} to {FIRST_SHORT_YEAR + 99}."
-            )
+        if stamps.short.any():
+            self._note(column.name, f"Two-digit years are taken as {first} to {first + 99}.")
         return times
 
     def _on_one_clock(self, name: str, times: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, Zone]:
@@ -215,11 +230,6 @@ class Converter:
         note = f"Column {column.name!r}: {counted(absent.true_count, 'missing cell')} ({found})."
         return pc.if_else(absent, None, column.cells), [note]
 
-    @cached_property
-    def _missing_numbers(self) -> np.ndarray:
-        """So that -999 in `missing` also finds -999.0."""
-        return parse_numbers(pa.array(self.reading.missing, pa.string()), "point")[0]
-
     def _keep(self, name: str, zone: Zone) -> None:
         self._note(name, zone.note)
         self.units[name] = zone.unit
@@ -230,6 +240,21 @@ class Converter:
 
 def for_pandas(values: np.ndarray | pa.Array) -> Any:
     return values if isinstance(values, np.ndarray) else pd.array(values, dtype="str")
+
+
+def _needs_no_reading(cells: pa.ChunkedArray, marks: frozenset[str]) -> bool:
+    """A short cut for a request's few plain words: too few for one to be a slip, and none is missing."""
+    return (
+        len(cells) <= RARER
+        and cells.num_chunks == 1
+        and all(
+            isinstance(cell, str)
+            and PLAIN.fullmatch(cell)
+            and cell not in MISSING_IN_TEXT
+            and cell not in marks
+            for cell in cells.to_pylist()
+        )
+    )
 
 
 def _check_words(

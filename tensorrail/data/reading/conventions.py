@@ -1,15 +1,17 @@
-"""Settle a column's decimal mark and date order.
+"""Settle a column's decimal mark, date order and century.
 
 A setting comes first, then what the column shows, then the file's other columns, then a model's hint.
 """
 
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tensorrail.data.reading.cells import Cells, ColumnCells, matches, sample
-from tensorrail.data.reading.dates import DOTTED_MONTH, Order
+from tensorrail.data.reading.cells import Cells, ColumnCells, loose_name, matches, sample
+from tensorrail.data.reading.centuries import first_year
+from tensorrail.data.reading.dates import DOTTED_MONTH, FIRST_SHORT_YEAR, Order
 from tensorrail.data.reading.missing import MISSING_IN_NUMBERS
 from tensorrail.data.reading.numbers import PATTERNS, Decimal, has_numbers, shown_decimal
 from tensorrail.data.reading.times import Stamps, parse_stamps
@@ -23,10 +25,13 @@ class Conventions:
     def __init__(self, cells: Cells, reading: Reading, hint: Reading | None) -> None:
         self.cells, self.reading, self.hint = cells, reading, hint or Reading()
         self.found = dict(cells.settled)
+        self.entries: dict[str, list[str]] = {"missing": [], "first_year": []}  # Found for single columns.
 
     def settled(self) -> Reading:
         """The settings, with what the file showed filled in."""
-        return Reading.model_validate(self.reading.model_dump(include=set(Reading.model_fields)) | self.found)
+        given = self.reading.model_dump(include=set(Reading.model_fields))
+        entries = {key: given[key] + found for key, found in self.entries.items()}
+        return Reading.model_validate(given | self.found | entries)
 
     def has_decimal_commas(self) -> bool:
         if self.reading.decimal or self._file_decimals:
@@ -72,6 +77,15 @@ class Conventions:
             differing, "can be read in two ways", f"set `date_order` to {' or '.join(orders)}"
         )
 
+    def first_year(self, column: ColumnCells, years: np.ndarray, of_a_series: bool) -> int:
+        """Of the hundred in which those two-digit years lie."""
+        entries = self.reading.first_year
+        if given := for_column(entries, column.name) or [each for each in entries if "=" not in each]:
+            return int(given[-1])
+        if (found := first_year(column, years, of_a_series)) != FIRST_SHORT_YEAR:
+            self.entries["first_year"].append(f"{column.name}={found}")
+        return found
+
     @cached_property
     def _file_decimals(self) -> list[Decimal]:
         numeric = (cells for cells in self._glances if has_numbers(sample(cells, 200)))
@@ -97,3 +111,9 @@ class Conventions:
         ]
         known = [cells.filter(pc.invert(pc.is_in(cells, pa.array(MISSING_IN_NUMBERS)))) for cells in texts]
         return [cells for cells in known if len(cells)]
+
+
+def for_column(entries: list[str], name: str) -> list[str]:
+    """The values of a setting's entries that are written COLUMN=VALUE."""
+    pairs = (entry.partition("=") for entry in entries)
+    return [value.strip() for column, sign, value in pairs if sign and loose_name(column) == loose_name(name)]

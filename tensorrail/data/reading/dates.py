@@ -49,8 +49,11 @@ class Date(NamedTuple):
     short_year: bool = False
 
 
-def parse_date(text: str) -> Date | None:
-    """The date in each order of its fields that gives a real one; a form with one reading has it in all."""
+def parse_date(text: str, first_year: int = FIRST_SHORT_YEAR) -> Date | None:
+    """The date in each order of its fields that gives a real one; a form with one reading has it in all.
+
+    A two-digit year lies in the hundred years from `first_year` on.
+    """
     text = re.sub(r" ?\(\D+\)$", "", text)  # A weekday in brackets.
     if len(text) > 40 or not re.fullmatch(r"\w[\w\s./,'-]*", text):
         return None
@@ -64,16 +67,16 @@ def parse_date(text: str) -> Date | None:
     if form in ("nnY", "nnn") and not re.search(r"\d[ ,']\d|,", text):
         first, second, last = numbers
         makers = {
-            "day_first": partial(_day, last, second, first),
-            "month_first": partial(_day, last, first, second),
+            "day_first": partial(_day, first_year, last, second, first),
+            "month_first": partial(_day, first_year, last, first, second),
         }
         if form == "nnn":
-            makers["year_first"] = partial(_day, first, second, last)
+            makers["year_first"] = partial(_day, first_year, first, second, last)
             if len(tokens[2]) < 2:
                 makers = {"year_first": makers["year_first"]} if len(tokens[0]) == 2 else {}
         readings = {order: day for order in ORDERS if order in makers and (day := _real(makers[order]))}
         return Date(readings, "day", form == "nnn") if readings else None
-    grain, make = _fixed(form, numbers, text)
+    grain, make = _fixed(form, numbers, text, first_year)
     day = make and _real(make)
     return Date(dict.fromkeys(ORDERS, day), grain, "Y" not in form) if day else None
 
@@ -85,7 +88,9 @@ def _symbol(token: str) -> str:
     return "M" if token in MONTH_NUMBERS else {"q": "q", "t": "q", "w": "w", "m": "m"}.get(token, "?")
 
 
-def _fixed(form: str, numbers: list[int], text: str) -> tuple[str, Callable[[], date] | None]:
+def _fixed(
+    form: str, numbers: list[int], text: str, first_year: int
+) -> tuple[str, Callable[[], date] | None]:
     """The forms that have one reading."""
     fields = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "nMn": "dmy", "MnY": "mdy", "Mnn": "mdy"}
     fields |= {"YM": "ym", "MY": "my", "Ymn": "y_m", "Yqn": "y_q", "qnY": "_qy", "nqY": "q_y", "Ywn": "y_w"}
@@ -100,12 +105,14 @@ def _fixed(form: str, numbers: list[int], text: str) -> tuple[str, Callable[[], 
     if "w" in part:
         return "week", partial(date.fromisocalendar, part["y"], part["w"], 1)
     if "q" in part:
-        return "quarter", partial(_day, part["y"], 3 * part["q"] - 2, 1)
-    return "day" if "d" in part else "month", partial(_day, part["y"], part["m"], part.get("d", 1))
+        return "quarter", partial(_day, first_year, part["y"], 3 * part["q"] - 2, 1)
+    return "day" if "d" in part else "month", partial(
+        _day, first_year, part["y"], part["m"], part.get("d", 1)
+    )
 
 
-def _day(year: int, month: int, day: int) -> date:
-    return date(year if year > 99 else FIRST_SHORT_YEAR + (year - FIRST_SHORT_YEAR) % 100, month, day)
+def _day(first_year: int, year: int, month: int, day: int) -> date:
+    return date(year if year > 99 else first_year + (year - first_year) % 100, month, day)
 
 
 def _real(make: Callable[[], date]) -> date | None:

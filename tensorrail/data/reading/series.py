@@ -11,6 +11,7 @@ from tensorrail.data.calendars.calendar import as_numbers
 from tensorrail.data.calendars.checks import stray_rows
 from tensorrail.data.reading.bulk import read_needed
 from tensorrail.data.reading.cells import at_lines
+from tensorrail.data.reading.codes import NEGATIVE, POSITIVE
 from tensorrail.data.reading.columns import Role
 from tensorrail.data.reading.files import Source, naming
 from tensorrail.data.reading.joining import join_time, time_parts
@@ -22,7 +23,7 @@ from tensorrail.errors import UserError
 from tensorrail.phrases import counted
 from tensorrail.settings.reading import Reading
 
-SUSPECTS = {0, -99, -99.9, -99.99, -999, -999.9, -9999, -99999, 999, 999.9, 9999, 9999.9, 99999}
+SUSPECTS = {0, *NEGATIVE, *POSITIVE}
 MAX_LEVELS = 20  # A column that mixes more numbers than this with words is a faulty column of numbers.
 
 
@@ -92,6 +93,7 @@ def as_series(table: Table, layout: Layout) -> Table:
     time, keys, target = layout.time, layout.keys, layout.target
     table = without_missing(table, [*keys, time])
     if target:
+        table.require_sure(target)
         table = without_missing(table, [target], future_rows(table.frame, layout) if layout.known else False)
         _refuse_strays(table.frame[time])
     if layout.every and target:
@@ -167,7 +169,7 @@ def _in_order(times: np.ndarray, groups: np.ndarray) -> bool:
 
 
 def _suspect_placeholder(column: pd.Series) -> str | None:
-    """A round value far from all the others, like a price of 0 on a day without trade, or -999 degrees."""
+    """A round value apart from the others, yet not surely a code: a price of 0 on a day without trade."""
     values = column.to_numpy() if column.dtype.kind == "f" else np.empty(0)
     for mark in sorted({np.fmin.reduce(values), np.fmax.reduce(values)} & SUSPECTS) if len(values) else ():
         known = values[~np.isnan(values)]
@@ -177,6 +179,7 @@ def _suspect_placeholder(column: pd.Series) -> str | None:
         if np.abs(others - mark).min() > 2 * np.median(np.abs(np.diff(others[:10_000]))) > 0:
             lines = np.sort(column.index[values == mark])
             found = f"{f'{mark:g}' if mark else 'zeros'} in {counted(len(lines), 'row')} ({at_lines(lines)})"
-            advice = f"If {mark:g} means missing, list it in `missing`; if it is real, do nothing."
+            entry = f"{column.name}={mark:g}"
+            advice = f"If {mark:g} means missing, list {entry!r} in `missing`; if it is real, do nothing."
             return f"Column {column.name!r}: {found}, far from the other values. {advice}"
     return None

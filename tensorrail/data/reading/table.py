@@ -1,7 +1,6 @@
 """Read a table file, or a frame, into typed columns."""
 
 import difflib
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from tensorrail.data.reading.bulk import read_needed
-from tensorrail.data.reading.cells import CellError, Cells
+from tensorrail.data.reading.cells import CellError, Cells, loose_name
 from tensorrail.data.reading.columns import Converter, Role, for_pandas
 from tensorrail.data.reading.files import Source, naming, read_cells
 from tensorrail.errors import UserError
@@ -23,8 +22,14 @@ LOOSE_ROLES = ("any", "spare", "text", "label")  # Those that `text_columns` ove
 class Table:
     frame: pd.DataFrame  # Columns of float64, text or naive datetime64; the index is the line in the file.
     notes: list[str]  # Sentences on all that was skipped, dropped, merged or is suspicious.
-    reading: Reading  # The settings, with `decimal` and `date_order` filled in where the file showed them.
+    reading: Reading  # The settings, with the formats and codes that the file showed filled in.
     units: dict[str, str] = field(default_factory=dict)  # What was taken off a column's numbers: kg, %, $.
+    doubts: dict[str, UserError] = field(default_factory=dict)  # By column: a 999 that was taken as missing.
+
+    def require_sure(self, target: str) -> None:
+        """An input loses little if a real 999 counts as missing, but a target would lose its peak."""
+        if target in self.doubts:
+            raise self.doubts[target]
 
 
 def read_table(
@@ -70,8 +75,8 @@ def find_column(name: str, names: Sequence[str]) -> str:
     """The one of `names` that is meant, regardless of padding and letter case."""
     if len(alike := _alike(name, names)) == 1:
         return alike[0]
-    loose = {_loose(other): other for other in names}
-    near = alike or [loose[match] for match in difflib.get_close_matches(_loose(name), loose, 1)]
+    loose = {loose_name(other): other for other in names}
+    near = alike or [loose[match] for match in difflib.get_close_matches(loose_name(name), loose, 1)]
     suggestion = f" (did you mean {' or '.join(map(repr, near))}?)" if near else ""
     listed = ", ".join(map(repr, names[:NAMES_SHOWN])) + ", …" * (len(names) > NAMES_SHOWN)
     raise CellError(f"there is no column {name!r}{suggestion}; the columns are {listed}", name)
@@ -98,12 +103,12 @@ def place(
     roles: Mapping[str, Role], cells: Cells, reading: Reading, hint: Reading | None = None
 ) -> dict[int, Role]:
     """The roles by position, with `text_columns` applied."""
-    texts = {_loose(name) for name in [*reading.text_columns, *(hint.text_columns if hint else [])]}
+    texts = {loose_name(name) for name in [*reading.text_columns, *(hint.text_columns if hint else [])]}
     placed = {locate(name, cells): role for name, role in roles.items()}
     if not texts:
         return placed
     return {
-        at: "verbatim" if role in LOOSE_ROLES and _loose(cells.names[at]) in texts else role
+        at: "verbatim" if role in LOOSE_ROLES and loose_name(cells.names[at]) in texts else role
         for at, role in placed.items()
     }
 
@@ -113,7 +118,9 @@ def to_table(cells: Cells, roles: Mapping[str, Role], reading: Reading, hint: Re
     columns, units = convert(converter, roles)
     columns = {name: for_pandas(values) for name, values in columns.items()}
     frame = pd.DataFrame(columns, index=pd.Index(cells.lines, name="line"), copy=False)
-    return Table(frame, cells.notes + converter.notes, converter.conventions.settled(), units)
+    own_names = {name: cells.names[locate(name, cells)] for name in roles}
+    doubts = {name: converter.doubts[own] for name, own in own_names.items() if own in converter.doubts}
+    return Table(frame, cells.notes + converter.notes, converter.conventions.settled(), units, doubts)
 
 
 def convert(converter: Converter, roles: Mapping[str, Role]) -> tuple[dict[str, Any], dict[str, str]]:
@@ -129,8 +136,4 @@ def convert(converter: Converter, roles: Mapping[str, Role]) -> tuple[dict[str, 
 def _alike(name: str, names: Sequence[str]) -> list[str]:
     if name.strip() in names:
         return [name.strip()]
-    return [other for other in names if _loose(other) == _loose(name)]
-
-
-def _loose(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+    return [other for other in names if loose_name(other) == loose_name(name)]

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tensorrail.data.reading.clocks import parse_clocks
-from tensorrail.data.reading.dates import ORDERS, STAMP, Order, parse_date
+from tensorrail.data.reading.dates import FIRST_SHORT_YEAR, ORDERS, STAMP, Order, parse_date
 from tensorrail.data.reading.numbers import narrow
 
 ISO = pa.timestamp("us")
@@ -41,7 +41,7 @@ class Stamps:
     codes: np.ndarray  # [rows]: which date.
     clocks: np.ndarray  # [rows]: time since midnight.
     offsets: np.ndarray  # [rows]: from UTC.
-    short_years: bool
+    short: np.ndarray  # [different dates]: where the year has two digits.
 
     def orders(self, expected: Order | None = None) -> list[Order]:
         """The orders that read the most dates: all three if the order makes no difference."""
@@ -62,23 +62,30 @@ class Stamps:
         """On each one's own clock. NaT where a cell is missing or does not fit."""
         return self.days[order][self.codes] + self.clocks
 
+    def short_years(self, order: Order) -> np.ndarray:
+        """[rows]: each two-digit year as it was read, and NaN for the other rows."""
+        days = self.days[order]
+        return np.where(self.short & ~np.isnat(days), days.astype("M8[Y]").astype(float) + 1970, np.nan)[
+            self.codes
+        ]
+
     def _span(self, order: Order) -> int:
         days = self.days[order][~np.isnat(self.days[order])]
         return int(np.ptp(days.view(np.int64))) if len(days) else 0
 
 
-def parse_stamps(cells: pa.Array) -> Stamps:
+def parse_stamps(cells: pa.Array, first_year: int = FIRST_SHORT_YEAR) -> Stamps:
     date, clock, fraction, zone = pc.extract_regex(respelled(narrow(cells)), STAMP).flatten()
     encoded = date.fill_null("").dictionary_encode()
-    dates = [parse_date(text) for text in encoded.dictionary.to_pylist()]
+    dates = [parse_date(text, first_year) for text in encoded.dictionary.to_pylist()]
     # A lone `2020-03` among days is a faulty cell, and not the first of March.
     grains = Counter(date.grain for date in dates if date).most_common(1)
     readings = [date.readings if date and date.grain == grains[0][0] else {} for date in dates]
     days = {order: np.array([one.get(order) for one in readings], "M8[D]") for order in ORDERS}
-    short_years = any(date.short_year for date in dates if date)
-    if short_years and grains[0][0] == "month" and _are_days_of_months(days["day_first"]):
+    short = np.array([bool(date and date.short_year) for date in dates], bool)
+    if short.any() and grains[0][0] == "month" and _are_days_of_months(days["day_first"]):
         days = dict.fromkeys(ORDERS, np.full(len(dates), "NaT", "M8[D]"))
-    return Stamps(days, encoded.indices.to_numpy(), *parse_clocks(clock, fraction, zone), short_years)
+    return Stamps(days, encoded.indices.to_numpy(), *parse_clocks(clock, fraction, zone), short)
 
 
 def respelled(cells: pa.Array) -> pa.Array:

@@ -61,6 +61,11 @@ def typed_pieces(
             converter = Converter(cells, reading, hint)
             for column in (column for column in columns if column.type == "time"):
                 converter.clocks[cells.names[locate(column.name, cells)]] = column.unit or ""
+            converter.ranges = {
+                cells.names[locate(column.name, cells)]: (known[0], known[100])
+                for column in columns
+                if column.summary and (known := column.summary.percentiles)
+            }
             roles: dict[str, Role] = {}
             for column in columns:  # A key that a feature step takes has the type that the step expects.
                 roles.setdefault(column.name, "key" if column.role == "key" else ROLES.get(column.type, text))

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tensorrail.data import hashing, likeness
 from tensorrail.data.calendars.calendar import as_numbers
-from tensorrail.data.reading.table import find_column
+from tensorrail.data.reading.table import find_column, found_columns
 from tensorrail.data.reading.writing import spell
 from tensorrail.data.schema import Column
 from tensorrail.data.storage.dataset import Dataset
@@ -36,8 +36,11 @@ class Identity:
     key: str | None
     entity: list[str]
 
-    def added_to(self, dataset: Dataset, frame: pd.DataFrame) -> Dataset:
-        """The dataset with each row's ID, entity and hash. A row that lacks the first two has its content."""
+    def added_to(self, dataset: Dataset, frame: pd.DataFrame, later: list[str]) -> Dataset:
+        """The dataset with each row's ID, entity and hash.
+
+        A row that lacks the first two has its content, but for the `later` columns, which would move it.
+        """
         given = [name for name in (self.key, *self.entity) if name and name not in dataset.schema.input_names]
         columns = [
             Column(name=name, role="key" if name == self.key else "entity", type="category")
@@ -47,7 +50,8 @@ class Identity:
         if self.key:
             hashes = np.where(hashes, hashes, _id_hashes(frame, [self.key]))
         if not hashes.all():
-            content = [name for name, cells in frame.items() if not _changes_with_the_export(cells.dropna())]
+            first = frame.drop(columns=list(found_columns(later, list(frame.columns)).values()))
+            content = [name for name, cells in first.items() if not _changes_with_the_export(cells.dropna())]
             hashes = np.where(hashes, hashes, _hashes(frame[content]))
         return replace(
             dataset,

@@ -9,6 +9,8 @@ import pandas as pd
 
 from tensorrail.custom.features import check_rows_stand_alone, transform
 from tensorrail.data.calendars.calendar import as_numbers
+from tensorrail.data.reading.columns import NO_CODES
+from tensorrail.data.reading.files import naming
 from tensorrail.data.reading.labels import without_point_zero
 from tensorrail.data.reading.table import Table, find_column, header, read_table
 from tensorrail.data.reading.typed import require_times
@@ -55,7 +57,9 @@ def load(source: TableSource, path: Path, note: Callable[[str], None]) -> Datase
     )
     times = _times(frame[time[0]]) if time else None
     return identity.added_to(
-        replace(dataset, schema=schema, lines=frame.index.to_numpy(), times=times), frame
+        replace(dataset, schema=schema, lines=frame.index.to_numpy(), times=times),
+        frame,
+        source.added_columns,
     )
 
 
@@ -72,6 +76,8 @@ def _read(
     labels = [target] if source.task == "classification" else []  # A class named 007 keeps its name.
     spare = [name for name in names if name not in (*used, *text, target)]
     table = read_table(path, source, names, [*labels, *text], spare=spare)
+    with naming(path):
+        table.require_sure(target)
     for line in table.notes:
         note(line)
     frame = table.frame
@@ -91,7 +97,8 @@ def _transformed(step: FeatureStep, frame: pd.DataFrame) -> pd.DataFrame:
     made = transform(step, [given])
     check_rows_stand_alone(step, given, made, series=False)
     text = [str(name) for name, cells in made.items() if cells.dtype in ("str", "category")]
-    return read_table(made, Reading(), text=text).frame
+    as_made = Reading(missing=[f"{name}={NO_CODES}" for name in made])  # A step may fill gaps with -999.
+    return read_table(made, as_made, text=text).frame
 
 
 def _usable(frame: pd.DataFrame, chosen: list[str], note: Callable[[str], None]) -> dict[str, pd.Series]:

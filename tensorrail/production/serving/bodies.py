@@ -17,7 +17,7 @@ from tensorrail.data.reading.rows import Row
 from tensorrail.errors import UserError
 from tensorrail.settings.params import explain
 
-LISTS = ("missing", "text_columns")
+LISTS = ("first_year", "missing", "text_columns")
 SHAPE = 'send {"rows": [{"column": value}]}'
 FILE_TYPES = ("text/csv", "text/tab-separated-values", "image/", "application/octet-stream")
 Upload = tuple[str, bytes]  # A file's name and content.

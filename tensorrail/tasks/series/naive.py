@@ -21,7 +21,9 @@ def forecast(rule: str, dataset: Dataset, origins: np.ndarray, steps: int, seaso
     return rules.get(rule, rules["last value"])
 
 
-def _from_recent_values(dataset: Dataset, origins: np.ndarray, steps: int, season: int) -> dict[str, np.ndarray]:
+def _from_recent_values(
+    dataset: Dataset, origins: np.ndarray, steps: int, season: int
+) -> dict[str, np.ndarray]:
     """The seasons are the model's and those of the series' calendar."""
     values, starts = dataset.targets, dataset.bounds(origins)[0][:, None]
     origin, ahead = origins[:, None], np.arange(1, steps + 1)

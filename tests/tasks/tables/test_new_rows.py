@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from tensorrail.data.reading import parquet
 from tensorrail.data.sources.columns import table_dataset
+from tensorrail.data.sources.load import load_source
 from tensorrail.errors import UserError
+from tensorrail.settings.params import parse_source
 from tensorrail.tasks.tables.categories import CategoryCoder, category_codes
 
 LABELS = st.sampled_from(["", "a", "A", "É", "é", "1", "1.0", "01", "True", "true", "0", "-0", "false"])
@@ -47,3 +49,17 @@ def test_rows_in_pieces_are_answered_and_judged_as_a_whole(trained, tmp_path, mo
     pd.DataFrame({"size": np.where(size < 1.4, size, 1000 * size)}).to_parquet(path)
     with pytest.raises(UserError, match=r"in 180 of 300 rows, such as 1401\.34 on line 121"):
         model.predict(path)
+
+
+def test_a_lone_row_s_code_is_missing_as_in_training(trained, tmp_path):
+    size = np.linspace(1, 2, 100)
+    pd.DataFrame({"size": np.where(size < 1.1, 999, size), "y": 3 * size}).to_csv(
+        path := tmp_path / "rows", index=False
+    )
+    dataset = load_source(parse_source({"kind": "table", "path": str(path), "target": "y"}))
+    model = trained(dataset, {"kind": "linear"}, {"steps": 5})[0]
+    answers = {
+        model.predict(pd.DataFrame({"size": [cell]}), missing=["x"]).prediction[0]
+        for cell in (np.nan, 999, -9999)
+    }
+    assert len(answers) == 1
