@@ -2,8 +2,23 @@
 
 import numpy as np
 
-from tensorrail.data.calendars.activity import RECENT_WEEKS, are_closed
+from tensorrail.data.calendars.activity import RECENT_WEEKS, are_closed, steps_a_week
+from tensorrail.data.calendars.calendar import WEEK, Calendar
 from tensorrail.models.backend import tf
+
+
+def open_steps(calendar: Calendar | None) -> int:
+    """The steps that a span has in a week, or 0 where a gap can't show that a series is closed."""
+    return steps_a_week(calendar) - len(calendar.closed) if calendar and calendar.keeps_gaps else 0
+
+
+def require_open(times: tf.Tensor, calendar: Calendar) -> tf.Tensor:
+    """The same times. A step for a weekend that the calendar skips would shift the season. 0 is padding."""
+    slots = (times % WEEK // calendar.step)[..., None]
+    skipped = tf.reduce_any(tf.equal(slots, np.array(calendar.closed, float)), axis=-1) & (times != 0)
+    advice = "Leave out the times of the week that no series of the training data had, such as weekends."
+    with tf.control_dependencies([tf.debugging.Assert(~tf.reduce_any(skipped), [advice])]):
+        return tf.identity(times)
 
 
 def closed_ahead(history: tf.Tensor, week: int, horizon: int) -> tf.Tensor:

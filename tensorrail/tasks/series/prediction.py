@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from tensorrail.data.calendars.activity import steps_a_week
 from tensorrail.data.calendars.calendar import as_dates
 from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.calendars.public_holidays import HOLIDAY_COLUMNS
@@ -23,7 +22,7 @@ from tensorrail.data.storage.dataset import Dataset
 from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
 from tensorrail.tasks.prediction import Prediction, Query, Tensors
-from tensorrail.tasks.series.closed_times import closed_ahead
+from tensorrail.tasks.series.closed_times import closed_ahead, open_steps, require_open
 from tensorrail.tasks.series.future import future_table
 from tensorrail.tasks.series.quantiles import COLUMNS
 from tensorrail.tasks.tables.answers import keyed
@@ -65,7 +64,7 @@ class ForecastingPrediction(Prediction):
     def export_inputs(self) -> dict[str, tf.TensorSpec]:
         """A point model takes any length of history where that can show when a series is closed."""
         windowing, steps = self.predictor.card.windowing, self.predictor.encoding.raw_spec.shape[1]
-        shape = [None, None if self._week and not windowing.quantiles else steps]
+        shape = [None, None if open_steps(self.schema.calendar) and not windowing.quantiles else steps]
         types = {column.name: tf.string if column.categories else tf.float64 for column in self.schema.inputs}
         types |= {str(self.schema.name_of("time")): tf.float64} if windowing.calendar else {}
         return {name: tf.TensorSpec(shape, dtype) for name, dtype in types.items()}
@@ -78,7 +77,10 @@ class ForecastingPrediction(Prediction):
             if column.categories:
                 codes = category_codes(tf.reshape(columns[at], [-1]), column.categories)
                 columns[at] = tf.where(begun, tf.reshape(codes, tf.shape(target)), np.float64(np.nan))
-        raw = tf.stack([*columns, inputs.get(str(self.schema.name_of("time")), tf.zeros_like(target))], -1)
+        times = inputs.get(str(self.schema.name_of("time")), tf.zeros_like(target))
+        if (calendar := self.schema.calendar) and calendar.closed and calendar.regular:
+            times = require_open(times, calendar)
+        raw = tf.stack([*columns, times], -1)
         raw = tf.pad(raw, [[0, 0], [steps, 0], [0, 0]], constant_values=np.nan)[:, -steps:]
         return tf.ensure_shape(raw, self.predictor.encoding.raw_spec.shape)
 
@@ -86,16 +88,10 @@ class ForecastingPrediction(Prediction):
         answer, windowing = self.predictor.answer(self.export_raw(inputs)), self.predictor.card.windowing
         if windowing.quantiles:
             return {"prediction": answer, **{name: answer[..., at] for at, name in enumerate(COLUMNS)}}
-        if self._week:
-            closed = closed_ahead(inputs[self.schema.target.name], self._week, windowing.horizon)
+        if week := open_steps(self.schema.calendar):
+            closed = closed_ahead(inputs[self.schema.target.name], week, windowing.horizon)
             answer = tf.where(closed, np.float64(0), answer)
         return {"prediction": answer, "forecast": answer}
-
-    @property
-    def _week(self) -> int:
-        """The steps in one, or 0 where a gap can't show that a series is closed."""
-        calendar = self.schema.calendar
-        return steps_a_week(calendar) - len(calendar.closed) if calendar and calendar.keeps_gaps else 0
 
     def _layout(self) -> Layout:
         """The columns that the model wants of a file."""

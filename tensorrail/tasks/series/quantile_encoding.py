@@ -6,13 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tensorrail.data.calendars.activity import steps_a_week
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.evaluation.metrics import METRICS
 from tensorrail.models.backend import tf
 from tensorrail.models.card import Calibration
 from tensorrail.tasks.encoding import TensorFunction
-from tensorrail.tasks.series.closed_times import closed_ahead
+from tensorrail.tasks.series.closed_times import closed_ahead, open_steps
 from tensorrail.tasks.series.encoding import ForecastingEncoding
 from tensorrail.tasks.series.quantiles import COLUMNS, INTERVALS, LEVELS, MIDDLE, mean_weights
 from tensorrail.tasks.series.spans import Spans
@@ -37,7 +36,7 @@ class QuantileForecasting(ForecastingEncoding):
     def orderly(self, quantiles: tf.Tensor, raw: tf.Tensor) -> tf.Tensor:
         """A member's last step: no quantiles cross, a closed time is 0, and signs stay as they have been."""
         quantiles = tf.sort(tf.cast(quantiles, tf.float64), axis=-1)
-        if (calendar := self.schema.calendar) and calendar.keeps_gaps and (week := steps_a_week(calendar)):
+        if week := open_steps(self.schema.calendar):
             closed = closed_ahead(raw[:, : self.windowing.length, 0], week, self.windowing.horizon)
             quantiles = tf.where(closed[..., None], np.float64(0), quantiles)
         if not self.scaling.never_negative:

@@ -10,10 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tensorrail.data.reading.labels import SHORT, tidied, without_slips
+from tensorrail.data.reading.labels import AUTOCORRECTED, SHORT, tidied, without_slips
 from tensorrail.models.backend import tf
 
 FEW = 50  # So many cells are looked up one by one sooner than their distinct values are found.
+WIDE = range(0xFF01, 0xFF5F)  # The full-width forms of ! to ~.
+TYPED = AUTOCORRECTED | {wide: wide - 0xFEE0 for wide in WIDE} | dict.fromkeys([0xA0, 0x3000], ord(" "))
 RESPELLINGS = {"^true$": "1", "^false$": "0", r"^(-?)0*(\d+?)(\.0*)?$": r"\1\2"}
 
 
@@ -21,23 +23,31 @@ def category_codes(labels: tf.Tensor, categories: list[str]) -> tf.Tensor:
     """Float64 [labels]: each one's position in `categories`, or −1.
 
     A spelling that was never trained on counts as the one category that it differs from only in letter
-    case, in a final period, in how its accents are encoded, or in how a number or a flag is written: 1.0
-    for 1, 1234 for 01234, 1 for True.
+    case or width, in curly quotes, a long dash or a final period, in how its accents are encoded, or in how
+    a number or a flag is written: 1.0 for 1, 1234 for 01234, 1 for True.
     """
     known, given = tf.constant(categories, tf.string), tf.strings.strip(labels)
     exact, loose = _positions(given, known), _positions(_plain(given), _plain(known))
     slips = _slip_codes(categories)
-    bare = tf.strings.regex_replace(tf.strings.lower(given, "utf-8"), r"\.$", "")
+    bare = tf.strings.regex_replace(tf.strings.lower(_as_typed(given), "utf-8"), r"\.$", "")
     places = _positions(bare, tf.constant(list(slips), tf.string))
     mended = tf.gather([-1, *slips.values()], places + 1)
     return tf.cast(tf.where(exact >= 0, exact, tf.where(loose >= 0, loose, mended)), tf.float64)
+
+
+def _as_typed(labels: tf.Tensor) -> tf.Tensor:
+    """`str.translate` with TYPED."""
+    points = tf.strings.unicode_decode(labels, "UTF-8")
+    places = _positions(points.values, tf.constant(list(TYPED)))
+    typed = tf.where(places < 0, points.values, tf.gather([0, *TYPED.values()], places + 1))
+    return tf.strings.unicode_encode(points.with_values(typed), "UTF-8")
 
 
 def _slip_codes(categories: list[str]) -> dict[str, int]:
     """By a spelling in lower case with no final period. TensorFlow can't change a text's Unicode form."""
     codes: dict[str, int] = {}
     for key, code in _places(list(map(without_slips, categories))).items():
-        word = categories[code].lower().removesuffix(".")
+        word = categories[code].translate(TYPED).lower().removesuffix(".")
         forms = {unicodedata.normalize(form, word) for form in ("NFC", "NFD")}
         codes |= dict.fromkeys(sorted(forms - {word} if len(str(key)) <= SHORT else forms), code)
     return codes

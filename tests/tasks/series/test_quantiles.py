@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from scipy.special import ndtri
 
+from tensorrail.data.calendars.calendar import as_numbers
 from tensorrail.data.sources.columns import series_dataset
 from tensorrail.data.sources.load import load_source
 from tensorrail.data.storage.windows import Windowing
@@ -263,6 +264,30 @@ def test_an_export_is_zero_on_a_weekday_that_has_had_no_row_of_late(trained, tmp
     exported = tf.saved_model.load(str(tmp_path / "export"))
     answer = exported.predict({"y": [[*values[-60:], *[np.nan] * 7]]})["prediction"][0, :, 0]
     assert answer.numpy().tolist() == pytest.approx([100, 100, 0, 100, 100, 100, 100], rel=0.03)
+
+
+def test_an_export_of_working_days_finds_a_closed_monday_and_refuses_weekends(trained, tmp_path):
+    days = pd.bdate_range("2024-01-01", periods=205)
+    frame = grid(days[:200], shop=["a", "b"])
+    frame["y"] = 100.0 + 20 * frame.t.dt.day_of_week
+    frame.loc[(frame.shop == "b") & (frame.t.dt.day_of_week == 0), "y"] = np.nan
+    frame.dropna().to_csv(path := tmp_path / "data.csv", index=False)
+    dataset = load_source(
+        parse_source({"kind": "series", "path": str(path), "time": "t", "target": "y", "group": "shop"})
+    )
+    model, *_ = trained(
+        dataset, {"kind": "theta"}, {"steps": 1}, {"length": 60, "horizon": 5, "calendar": True}
+    )
+    model.export(tmp_path / "export")
+    exported, values = tf.saved_model.load(str(tmp_path / "export")), [*frame.y[-60:], *[np.nan] * 5]
+
+    def forecast(times):
+        return exported.predict({"y": [values], "t": [as_numbers(times.to_numpy()).tolist()]})["forecast"][0]
+
+    assert forecast(days[-65:])[0] == 0
+    np.testing.assert_allclose(forecast(days[-65:]), model.predict(path).forecast[5:], rtol=1e-6)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="such as weekends"):
+        forecast(pd.date_range(end=days[-1], periods=65))
 
 
 def test_a_refit_keeps_half_of_the_correction_of_its_mean(trained):

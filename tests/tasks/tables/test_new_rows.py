@@ -34,6 +34,12 @@ def test_the_graph_mends_a_final_period_and_the_form_of_an_accent():
     assert CategoryCoder(categories).codes(pa.array(labels)).tolist() == codes
 
 
+def test_the_graph_mends_width_quotes_and_dashes():
+    categories, labels = ["Macy's", "9–5", "New York"], ["Macy’s", "9-5", "Ｎｅｗ\xa0York", "", "Ｎ"]
+    assert category_codes(labels, categories).numpy().tolist() == [0, 1, 2, -1, -1]
+    assert CategoryCoder(categories).codes(pa.array(labels)).tolist() == [0, 1, 2, -1, -1]
+
+
 def test_rows_in_pieces_are_answered_and_judged_as_a_whole(trained, tmp_path, monkeypatch, capsys):
     size = np.linspace(1, 2, 300)
     model = trained(
