@@ -104,6 +104,14 @@ def test_a_table_may_repeat_a_few_times(options, words):
     assert (source["kind"], source["time"], source["dates"]) == ("table", "day", ["day"])
 
 
+def test_customers_who_share_a_birthday_are_a_table(options):
+    days = pd.Timestamp("1950-01-01") + pd.to_timedelta(
+        np.random.default_rng(0).integers(0, 20_000, 120), "D"
+    )
+    frame = rows(days.append(days[:3]), plan=["a", "b", "b"] * 41, fee=np.linspace(1, 2, 123))
+    assert choose_source(*options(frame, ""))["kind"] == "table"
+
+
 def test_a_date_that_decides_the_class_is_left_out_and_splits_nothing(options):
     days = np.random.default_rng(0).permutation(DAYS)
     frame = rows(days, y=np.where(days < DAYS[40], "gone", "here"), age=np.arange(120) % 9)

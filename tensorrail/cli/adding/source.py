@@ -8,10 +8,8 @@ from tensorrail.cli.adding.images import images_block
 from tensorrail.cli.adding.series import series_block
 from tensorrail.cli.adding.table import table_block
 from tensorrail.cli.inspection.options import named_columns, reading_from
-from tensorrail.cli.inspection.survey import Survey, survey
-from tensorrail.data.calendars.inference import infer_calendar
+from tensorrail.cli.inspection.survey import Survey, are_cases, survey
 from tensorrail.data.reading.guess import time_candidates
-from tensorrail.data.reading.series import series_numbers
 from tensorrail.data.reading.table import header
 from tensorrail.errors import UserError
 from tensorrail.phrases import listed
@@ -62,11 +60,7 @@ def _is_series(found: Survey, arguments: Namespace) -> bool:
     frame = found.table.frame
     if found.target and frame[found.target].nunique() == 2:
         return False
-    # Customers with the moments they signed up are not a series, though no two moments are the same.
-    times = frame[found.time].to_numpy()
-    calendar = infer_calendar(times, series_numbers(frame, found.keys))
-    steady = calendar.regular and (arguments.group or (calendar.gaps(calendar.read(times)) > 0).mean() < 0.5)
-    return bool(frame.shape[1] <= 3 or steady)
+    return not are_cases(frame, found.time, found.keys, gaps_allowed=bool(arguments.group))
 
 
 def _choose_target(found: Survey, series: bool) -> str:

@@ -1,18 +1,20 @@
 """Read all of a file as training would, choosing the time and keys where they are not given."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
 from tensorrail.cli.inspection.options import named_columns
+from tensorrail.data.calendars.inference import infer_calendar
 from tensorrail.data.reading.cells import Cells
 from tensorrail.data.reading.columns import Role
 from tensorrail.data.reading.files import naming, read_cells
 from tensorrail.data.reading.guess import find_keys, is_series, time_candidates
 from tensorrail.data.reading.joining import join_time
-from tensorrail.data.reading.series import Layout, as_series, without_missing
+from tensorrail.data.reading.series import Layout, as_series, series_numbers, without_missing
 from tensorrail.data.reading.table import Table, find_column, locate, to_table
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
@@ -57,6 +59,18 @@ def survey(
         return Survey(without_missing(table, [target] if target else []), None, target)
 
 
+def are_cases(frame: pd.DataFrame, time: str, keys: Sequence[str] = (), gaps_allowed: bool = False) -> bool:
+    """Customers with the moments they signed up are not a series, though few moments are the same.
+
+    The rows are sorted by the keys and the time, and repeat none.
+    """
+    if frame.shape[1] <= 3:
+        return False
+    times = frame[time].to_numpy()
+    calendar = infer_calendar(times, series_numbers(frame, keys))
+    return not (calendar.regular and (gaps_allowed or (calendar.gaps(calendar.read(times)) > 0).mean() < 0.5))
+
+
 def _series(cells: Cells, reading: Reading, layout: Layout) -> Survey:
     time, target = layout.time, layout.target
     # With a target the other columns may go unused, so a doubt in them stops nothing.
@@ -85,8 +99,19 @@ def _guess(
         frame = table.frame.copy(deep=False)
         frame[time] = to_table(cells, {time: "time"}, reading).frame[time]
         frame = join_time(replace(table, frame=frame), cells, time, keys).frame
-        if keys or events or is_series(frame, time, []):
+        if keys or events:
             return time, keys
-        if found := find_keys(frame, time, [target] if target else []):
+        alone = is_series(frame, time, [])
+        found = [] if alone else find_keys(frame, time, [target] if target else [])
+        if (alone or found) and not (
+            reading.repeated_times == "error" and _clash_by_chance(frame, time, found)
+        ):
             return time, found
     return None, []
+
+
+def _clash_by_chance(frame: pd.DataFrame, time: str, keys: list[str]) -> bool:
+    """Read as a series, a table would be refused for two customers who share a day."""
+    known = frame.dropna(subset=[*keys, time])
+    repeats = known.duplicated([*keys, time])
+    return bool(repeats.any()) and are_cases(known[~repeats].sort_values([*keys, time]), time, keys)

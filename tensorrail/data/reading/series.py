@@ -6,18 +6,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tensorrail.data.calendars.calendar import as_numbers
 from tensorrail.data.calendars.checks import stray_rows
 from tensorrail.data.reading.bulk import read_needed
 from tensorrail.data.reading.cells import at_lines
 from tensorrail.data.reading.codes import NEGATIVE, POSITIVE
-from tensorrail.data.reading.columns import Role
+from tensorrail.data.reading.columns import Role, for_pandas
 from tensorrail.data.reading.files import Source, naming
 from tensorrail.data.reading.joining import join_time, time_parts
+from tensorrail.data.reading.labels import one_spelling
 from tensorrail.data.reading.periods import plan_periods, sum_periods
 from tensorrail.data.reading.repeats import merge_repeats
-from tensorrail.data.reading.table import Table, place, to_table
+from tensorrail.data.reading.table import Table, found_columns, place, to_table
 from tensorrail.data.reading.writing import spell
 from tensorrail.errors import UserError
 from tensorrail.phrases import counted
@@ -91,7 +93,7 @@ def as_series(table: Table, layout: Layout) -> Table:
     With neither a target nor known columns, repeated times that differ are kept.
     """
     time, keys, target = layout.time, layout.keys, layout.target
-    table = without_missing(table, [*keys, time])
+    table = _with_keys_mended(without_missing(table, [*keys, time]), keys, time)
     if target:
         table.require_sure(target)
         table = without_missing(table, [target], future_rows(table.frame, layout) if layout.known else False)
@@ -103,6 +105,21 @@ def as_series(table: Table, layout: Layout) -> Table:
     if layout.every and layout.known:
         return plan_periods(table, keys, time, layout.every)
     return _one_row_a_time(table, layout)
+
+
+def _with_keys_mended(table: Table, keys: Sequence[str], time: str) -> Table:
+    """A few `PARIS` are of the series `Paris`, unless both have a row at one time."""
+    verbatim = found_columns(table.reading.text_columns, keys).values()
+    for key in (key for key in keys if key not in verbatim and table.frame[key].dtype == "str"):
+        given = pa.chunked_array(table.frame[key]).combine_chunks()
+        cells, remarks = one_spelling(given)
+        if cells is given:
+            continue
+        frame = table.frame.assign(**{key: for_pandas(cells)})
+        if frame.duplicated([*keys, time]).sum() == table.frame.duplicated([*keys, time]).sum():
+            notes = [f"Column {key!r}: {remark[0].lower()}{remark[1:]}" for remark in remarks]
+            table = replace(table, frame=frame, notes=[*table.notes, *notes])
+    return table
 
 
 def _one_row_a_time(table: Table, layout: Layout) -> Table:

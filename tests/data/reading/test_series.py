@@ -85,6 +85,15 @@ def test_zeros_among_prices_are_kept_and_pointed_out(saved):
     assert len(read_series(path, Reading(missing=["0"]), "t", "price").frame) == 19
 
 
+@pytest.mark.parametrize(
+    ("time", "settings", "series"), [(9, {}, 1), (3, {}, 2), (9, {"text_columns": ["shop"]}, 2)]
+)
+def test_a_slip_in_a_key_joins_its_series_unless_their_times_clash(saved, time, settings, series):
+    path = saved("t,shop,y\n" + "".join(f"{t},Paris,1\n" for t in range(9)) + f"{time},PARIS.,2\n")
+    frame = read_series(path, Reading(**settings), "t", "y", keys=["shop"]).frame
+    assert (len(frame), frame.shop.nunique()) == (10, series)
+
+
 def test_a_year_and_a_week_column_give_mondays(saved, as_csv):
     table = read_series(saved("year,week,y\n2020,53,1\n2021,1,2\n"), Reading(), "year", "y")
     assert as_csv(table) == "year,y\n2020-12-28,1\n2021-01-04,2\n"
