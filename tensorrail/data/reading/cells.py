@@ -1,5 +1,6 @@
 """A file's cells before they have types, and how messages point at them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -63,8 +64,9 @@ def check_size(size: int = 0, columns: int = 0) -> None:
 
 
 def loose_name(name: str) -> str:
-    """What a column's name has in common with its other spellings."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+    """What a column's name has in common with its other spellings. `Q1_1` is not `Q11`."""
+    words = unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split()
+    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
 
 
 def matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:

@@ -165,3 +165,10 @@ def test_reads_the_columns_asked_for_under_those_names(saved):
     assert list(frame.to_dict("list").items()) == [("价 $'", ["3.0"]), ("close", [1])]
     with pytest.raises(UserError, match=r"did you mean 'Close'.*'When', 'Close'"):
         read_table(path, Reading(), ["clsoe"])
+
+
+def test_a_name_may_be_written_as_words(saved):
+    path = saved("Customer Id,Q11\nC1,2\n")
+    assert read_table(path, Reading(), ["CustomerID"]).frame["CustomerID"].tolist() == ["C1"]
+    with pytest.raises(UserError, match="no column 'Q1_1'"):
+        read_table(path, Reading(), ["Q1_1"])
