@@ -55,14 +55,17 @@ def _stderr_only_on_failure() -> Iterator[None]:
 
 @contextmanager
 def _quick_import() -> Iterator[None]:
-    """Hide the unused packages meanwhile."""
+    """Meanwhile hide the unused packages, and look up each native function only when it is first called."""
     alone = threading.active_count() == 1  # Another thread might want one of them meanwhile.
     hidden = [name for name in _UNUSED if alone and name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    flags = sys.getdlopenflags()
+    sys.setdlopenflags(os.RTLD_LAZY)
     try:
         with process.long_lived_objects():
             yield
     finally:
+        sys.setdlopenflags(flags)
         for name in hidden:
             del sys.modules[name]
 
