@@ -10,8 +10,9 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -36,8 +37,11 @@ FOR_THE_UI = {"PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED": "events,flow_runs"}
 
 
 @contextmanager
-def server_for_run() -> Iterator[None]:
-    """A server for flows called in this process. Prefect's own logging stays off the terminal."""
+def server_for_run(meanwhile: AbstractContextManager[Any] | None = None) -> Iterator[Any]:
+    """A server for flows called in this process. Prefect's own logging stays off the terminal.
+
+    A server takes seconds to start, and `meanwhile` is entered in that time. What that gives is yielded.
+    """
     users_own = _enter_workspace()
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with ExitStack() as stack:
@@ -46,9 +50,10 @@ def server_for_run() -> Iterator[None]:
                 _connect(address)
             else:
                 stack.enter_context(_serve(port=0, settings=FOR_ONE_RUN))
+        made = meanwhile and stack.enter_context(meanwhile)
         stack.enter_context(_reachable(users_own))
         stack.callback(send_backlog)
-        yield
+        yield made
 
 
 @contextmanager
@@ -120,7 +125,7 @@ def _serve(port: int, settings: dict[str, str]) -> Iterator[subprocess.Popen[str
         command = [sys.executable, "-m", "uvicorn", "--factory", SERVER_FACTORY]
         command += ["--fd", str(listener.fileno()), "--log-level=warning", "--timeout-graceful-shutdown=1"]
         options = {"stdout": log, "stderr": log, "pass_fds": [listener.fileno()]}
-        with supervised(command, env=environment() | settings, **options) as process:
+        with supervised(command, own_session=False, env=environment() | settings, **options) as process:
             listener.close()
             yield process
 

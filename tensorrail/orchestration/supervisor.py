@@ -17,13 +17,20 @@ GRACE_SECONDS = 4
 
 
 @contextmanager
-def supervised(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[str]]:
-    """Run `command` with `Popen`'s options. On leaving, it and all that it started have ended."""
+def supervised(
+    command: Sequence[str], own_session: bool = True, **options: Any
+) -> Iterator[subprocess.Popen[str]]:
+    """Run `command` with `Popen`'s options. On leaving, it and all that it started have ended.
+
+    In its own session it can't wait for an answer from the terminal. In ours, it shares our part of the
+    cores: Linux may divide them among sessions before it looks at niceness.
+    """
     process = subprocess.Popen(
         [sys.executable, "-I", "-S", __file__, *command],
         stdin=subprocess.PIPE,
         text=True,
-        start_new_session=True,
+        start_new_session=own_session,
+        process_group=None if own_session else 0,
         **options,
     )
     try:

@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> None:
     from tensorrail.orchestration.server import server_for_run
     from tensorrail.orchestration.sweeps.sweep import open_sweep
 
-    with open_sweep(config, partial(print, flush=True)) as sweep, server_for_run():
+    with server_for_run(meanwhile=open_sweep(config, partial(print, flush=True))) as sweep:
         state = workspace_flows("sweep").run_in_terminal(sweep, arguments.settings)
     if not state.is_completed():
         raise UserError(state.message)
