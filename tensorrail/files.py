@@ -13,6 +13,14 @@ def file_states(path: Path) -> list[tuple[Path, int, int]]:
     return [(file, (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files]
 
 
+def touched_since(moment: int, path: Path) -> bool:
+    """Whether `path`, or anything in it, was written, added or removed since that `time.time_ns()`."""
+    try:
+        return any(each.stat().st_ctime_ns >= moment for each in [path, *path.rglob("*")])
+    except FileNotFoundError:
+        return True
+
+
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """Where to write what replaces `path` when the block ends without an error."""

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 
 from tensorrail.errors import UserError
 from tensorrail.orchestration.events import BuildEvent
-from tensorrail.orchestration.fork_server import fork_server
+from tensorrail.orchestration.stage_forks import stage_forks
 from tensorrail.process import long_lived_objects
 from tensorrail.workspace.root import root
 
@@ -15,7 +15,7 @@ if __name__ == "__main__":
     # A sweep builds its dataset alone, which needs no TensorFlow.
     data_alone = request["targets"] and all(name.startswith("normalize@") for name in request["targets"])
     try:
-        with nullcontext() if data_alone else fork_server(root()) as forks:
+        with nullcontext() if data_alone else stage_forks(root()) as forks:
             with long_lived_objects():  # DVC loads while TensorFlow does.
                 from tensorrail.orchestration.builder import build
             build(forks, **request)

@@ -70,6 +70,8 @@ class Build:
                 event = BuildEvent(*json.loads(line))
                 watch(event)
                 self._note(event)
+                if event.kind == "finished":
+                    break
         finally:
             self.ended.set()
             self._queue.put(None)

@@ -9,13 +9,14 @@ from multiprocessing.connection import wait
 
 from tensorrail import process
 from tensorrail.errors import UserError
+from tensorrail.files import touched_since
 from tensorrail.orchestration.durations import expected_seconds, remember_seconds
 from tensorrail.orchestration.dvc_internals import PRELIMINARY, Pipeline, locked_pipeline
 from tensorrail.orchestration.events import BuildEvent
-from tensorrail.orchestration.fork_server import ForkServer
 from tensorrail.orchestration.job import Job
 from tensorrail.orchestration.lock_file import LockFile
 from tensorrail.orchestration.scheduler import Scheduler
+from tensorrail.orchestration.stage_forks import StageForks
 from tensorrail.orchestration.staleness import stale_experiments
 from tensorrail.settings.params import read_params
 from tensorrail.settings.urls import refuse_secrets
@@ -25,8 +26,9 @@ from tensorrail.workspace.root import root
 LOG_POLL_SECONDS = 0.25
 
 
-def build(forks: ForkServer | None, targets: list[str], jobs: int | None, recheck: bool = False) -> None:
-    """With `recheck`, DVC is asked again at the end, since the user may have edited something meanwhile."""
+def build(forks: StageForks | None, targets: list[str], jobs: int | None, recheck: bool = False) -> None:
+    """With `recheck`, DVC is asked again at the end if the user has edited something meanwhile."""
+    started = time.time_ns()
     waiting = BuildEvent("waiting", text="Waiting for another DVC command to end")
     with locked_pipeline(root(), on_wait=waiting.send) as pipeline:
         whole = pipeline.graph(targets)
@@ -41,7 +43,8 @@ def build(forks: ForkServer | None, targets: list[str], jobs: int | None, rechec
         if stale:
             scheduler = Scheduler({name: graph[name] for name in stale}, expected_seconds(pipeline, graph))
             _run(pipeline, scheduler, LockFile(order=stale), jobs or process.cores(), forks)
-    for name in stale_experiments() if stale and recheck else ():
+        edited = stale and recheck and any(touched_since(started, path) for path in pipeline.sources(whole))
+    for name in stale_experiments() if edited else ():
         BuildEvent("stale", text=name).send()
 
 
@@ -62,7 +65,7 @@ def _without_preliminary(names: Sequence[str]) -> list[str]:
 
 
 def _run(
-    pipeline: Pipeline, scheduler: Scheduler, lock_file: LockFile, jobs: int, forks: ForkServer | None
+    pipeline: Pipeline, scheduler: Scheduler, lock_file: LockFile, jobs: int, forks: StageForks | None
 ) -> None:
     running: list[Job] = []
     while True:

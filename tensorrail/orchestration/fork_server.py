@@ -1,101 +1,41 @@
-"""A process that imports the slow libraries once for a build, and forks to run each stage's script.
+"""A process that imports the slow libraries once, and forks to run each stage or trainer that is asked of it.
 
-The fork runs what `python -m stages.STAGE` would. Any other command, and any that the server declines, is
-left to the shell. The standard library's `forkserver` does not fit: it serves only the process that started
-it, and only once all its imports are done.
+The standard library's `forkserver` does not fit: it serves only the process that started it, and only once
+all its imports are done.
 """
 
-import gc
 import importlib
 import multiprocessing
 import os
-import re
 import runpy
-import shlex
 import socket
+import subprocess
 import sys
 import sysconfig
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from tensorrail import process
 
-# Words as DVC quotes them, in which a shell has nothing to expand or redirect.
-STAGE_COMMAND = re.compile(
-    r"""python -m stages\.(?:ingest|normalize|window|train|evaluate) (?:[\w @%+=:,./-]|'[^']*'|"'")*"""
-)
 BACKEND = "tensorrail.models.backend"
-# In the order that stages need them. None may import the backend, which each fork sets up anew.
-PRELOADED = (
-    "tensorrail.workspace.stage",
-    "tensorrail.settings.experiment",
-    "tensorrail.data.storage.dataset",
-    "pandas",
-    "scipy.special",
-    "matplotlib.figure",
-    "matplotlib.backends.backend_agg",
-    "tensorrail.data.sources.load",
-)
-
-_context = multiprocessing.get_context("fork")
+# What every training needs besides. None may import the backend, which each fork sets up anew.
+PRELOADED = ("tensorrail.settings.experiment", "tensorrail.data.storage.dataset", "pandas")
+IDLE_SECONDS = 600  # A sweep that was killed can't tell the servers on its cluster to end.
 
 
-class ForkServer:
-    """The way to the server, from the process that started it or from any fork of that."""
-
-    def __init__(self, requests: socket.socket) -> None:
-        self._requests = requests
-
-    def run(self, command: str, folder: Path, variables: Mapping[str, str]) -> int | None:
-        """Run a stage's command with our output and errors. Gives its exit status, or None if declined."""
-        if not STAGE_COMMAND.fullmatch(command) or folder != Path.cwd():
-            return None
-        ours, theirs = _context.Pipe()
-        with ours, suppress(EOFError, ConnectionError):
-            with theirs:
-                socket.send_fds(self._requests, [b"."], [theirs.fileno(), 1, 2])
-            ours.send((shlex.split(command)[2:], dict(variables)))
-            return ours.recv()
-        return None
-
-
-@contextmanager
-def fork_server(root: Path) -> Iterator[ForkServer | None]:
-    """Enter it before starting a thread or taking a lock. None where no stage could be forked."""
-    graph = root / "dvc.yaml"
-    # Elsewhere, the system's own libraries are not safe to use in a fork.
-    if sys.platform != "linux" or not graph.is_file() or b"python -m stages." not in graph.read_bytes():
-        yield None
-        return
-    ours, theirs = socket.socketpair()
-    with ours:
-        with theirs:
-            (server := _context.Process(target=_serve, args=(theirs, ours))).start()
-        try:
-            yield ForkServer(ours)
-        finally:
-            server.kill()
-            server.join()
-
-
-def _serve(requests: socket.socket, other_end: socket.socket) -> None:
-    """If an import fails this ends without a word, and the stage meets the same error in the shell."""
+def serve(requests: socket.socket, later: Sequence[str] = ()) -> None:
+    """Answer `request_fork` until the other end closes. The modules `later` load while no request waits."""
     started = time.time_ns()
-    other_end.close()
-    for descriptor in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
     process.claim()
-    if process.cores() == 1:  # With no core to spare, a build that has nothing to do would wait for this.
-        wait([requests])
-    if importlib.import_module(BACKEND).GPU:  # Finding it started CUDA, which does not survive a fork.
-        return
-    to_load = list(PRELOADED)
+    # Elsewhere than on Linux, the system's own libraries are not safe to use in a fork. Nor is CUDA.
+    forkable = sys.platform == "linux" and _load(BACKEND, *PRELOADED) and not sys.modules[BACKEND].GPU
+    to_load = list(later) if forkable else []
     running: dict[BaseProcess, Connection] = {}
-    while True:
+    while running or to_load or wait([requests], IDLE_SECONDS):
         # With a timeout, since a process that a stage leaves behind holds the stage's sentinel open.
         ready = wait([requests, *(fork.sentinel for fork in running)], timeout=0 if to_load else 1)
         for fork in [fork for fork in running if fork.sentinel in ready or not fork.is_alive()]:
@@ -103,20 +43,29 @@ def _serve(requests: socket.socket, other_end: socket.socket) -> None:
             with running.pop(fork) as caller, suppress(ConnectionError):
                 caller.send(fork.exitcode)
         if requests in ready:
-            message, descriptors, _, _ = socket.recv_fds(requests, 1, 3)
+            message, descriptors, _, _ = socket.recv_fds(requests, 1, 4)
             if not message:
                 return
-            caller, outputs = Connection(descriptors[0]), descriptors[1:]
-            if _edited_since(started):
-                caller.close()
-            else:
-                (fork := _context.Process(target=_run_stage, args=(requests, caller, outputs))).start()
-                running[fork] = caller
-            for descriptor in outputs:
+            caller, streams = Connection(descriptors[0]), descriptors[1:]
+            arguments = (
+                caller,
+                streams,
+                [requests, *running.values()],
+                forkable and not _edited_since(started),
+            )
+            (fork := multiprocessing.get_context("fork").Process(target=_run, args=arguments)).start()
+            running[fork] = caller
+            for descriptor in streams:
                 os.close(descriptor)
         elif to_load and not ready:
-            importlib.import_module(to_load.pop(0))
-            gc.freeze()  # Or each fork's collector would touch, and so copy, all that was imported.
+            _load(to_load.pop(0))
+
+
+def _load(*modules: str) -> bool:
+    """If an import fails, whatever needs that module meets the same error, and reports it."""
+    with suppress(Exception), process.long_lived_objects():
+        return all(map(importlib.import_module, modules))
+    return False
 
 
 def _edited_since(moment: int) -> bool:
@@ -126,12 +75,25 @@ def _edited_since(moment: int) -> bool:
     return any(not path.exists() or path.stat().st_ctime_ns >= moment for path in paths)
 
 
-def _run_stage(requests: socket.socket, caller: Connection, outputs: list[int]) -> None:
-    requests.close()
-    for descriptor, standard in zip(outputs, (1, 2), strict=True):
+def _run(
+    caller: Connection, streams: list[int], others: list[socket.socket | Connection], keeps_modules: bool
+) -> None:
+    for other in others:  # Or their far ends would not notice the loss of the server.
+        other.close()
+    for standard, descriptor in enumerate(streams):
         os.dup2(descriptor, standard)
+        os.close(descriptor)
     sys.argv, variables = caller.recv()
     os.environ.update(variables)
-    importlib.reload(sys.modules[BACKEND])  # For this stage's share of the cores.
-    importlib.reload(importlib.import_module("stages"))  # For the time at which it started.
+    if not keeps_modules:
+        caller.send(subprocess.call([sys.executable, "-m", *sys.argv]))  # Ahead of this fork's own status.
+        return
+    sys.stdin = os.fdopen(0)
+    # The first takes this fork's share of the cores, and the second notes when it started.
+    for name in sys.modules.keys() & {BACKEND, "stages"}:
+        importlib.reload(sys.modules[name])
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+
+
+if __name__ == "__main__":
+    serve(socket.socket(fileno=int(sys.argv[1])))

@@ -13,9 +13,9 @@ from urllib.parse import quote
 
 from tensorrail.errors import DownloadError, UserError
 from tensorrail.orchestration.dvc_internals import Pipeline, StageResult
-from tensorrail.orchestration.fork_server import ForkServer
 from tensorrail.orchestration.programs import environment
 from tensorrail.orchestration.raw_data import require_current
+from tensorrail.orchestration.stage_forks import StageForks
 from tensorrail.workspace import paths
 
 LOGS = paths.SCRATCH / "logs"
@@ -24,7 +24,7 @@ LOGS = paths.SCRATCH / "logs"
 class Job:
     """`connection` becomes readable when the stage has ended."""
 
-    def __init__(self, pipeline: Pipeline, name: str, threads: int, forks: ForkServer | None = None) -> None:
+    def __init__(self, pipeline: Pipeline, name: str, threads: int, forks: StageForks | None = None) -> None:
         self.name, self.started = name, time.monotonic()
         log = pipeline.root / LOGS / f"{quote(name, safe='@')}.log"
         log.parent.mkdir(parents=True, exist_ok=True)
@@ -51,7 +51,7 @@ class Job:
 
 
 def _work(
-    pipeline: Pipeline, name: str, threads: int, forks: ForkServer | None, log: Path, sender: Connection
+    pipeline: Pipeline, name: str, threads: int, forks: StageForks | None, log: Path, sender: Connection
 ) -> None:
     os.environ.update(environment(), TENSORRAIL_THREADS=str(threads), PYTHONUNBUFFERED="1")
     with log.open("a") as file:
@@ -66,7 +66,7 @@ def _work(
     sender.send(result)
 
 
-def _attempt(pipeline: Pipeline, name: str, forks: ForkServer | None, log: Path) -> StageResult:
+def _attempt(pipeline: Pipeline, name: str, forks: StageForks | None, log: Path) -> StageResult:
     """The error of a failed command is its own error line, or after a crash its status and last words."""
     try:
         for path in pipeline.files(name).outputs:

@@ -5,8 +5,8 @@ import json
 import pytest
 
 
-def command(experiments=(), jobs=2):
-    request = json.dumps({"targets": [f"evaluate@{name}" for name in experiments], "jobs": jobs})
+def command(experiments=(), **options):
+    request = json.dumps({"targets": [f"evaluate@{name}" for name in experiments], "jobs": 2} | options)
     return "python", "-m", "tensorrail.orchestration", request
 
 
@@ -104,3 +104,15 @@ def test_a_secret_typed_into_params_is_refused_before_dvc_can_record_it(toy):
     output = toy.run("tensorrail", "run", code=1)
     assert "https://me:{SALES_PASSWORD}@example.invalid/sales.csv" in output
     assert ("hunter2" in output, toy.started()) == (False, [])
+
+
+def test_an_edit_during_the_build_shows_at_its_end(toy):
+    build(toy, experiments=["small"])
+    (toy / "control/train@large.hold").touch()
+    with toy.background(*command(recheck=True)) as builder:
+        toy.wait_until(lambda: "train@large" in toy.started())
+        toy.edit("params.yaml", "steps: 1", "steps: 7")
+        (toy / "control/train@large.hold").unlink()
+        assert builder.wait() == 0
+    events = map(json.loads, builder.output().splitlines())
+    assert [text for kind, _, text, _ in events if kind == "stale"] == ["small"]

@@ -18,10 +18,11 @@ import tensorrail
 # Added to a copy of the trainer: it notes each training, and holds it while there is a gate.
 WATCHED = """
 def _answer(request, _answer=_answer):
-    import pathlib, time
+    import pathlib, psutil, time
     control, train = pathlib.Path({control!r}), json.loads(request)["train"]
     with (control / "trace").open("a") as trace:
-        print(train["learning_rate"], train["seed"], os.getpid(), os.getppid(), file=trace)
+        worker = psutil.Process().parent().ppid()
+        print(train["learning_rate"], train["seed"], os.getpid(), worker, file=trace)
     while (control / f"gate-{{train['learning_rate']}}").exists():
         time.sleep(0.05)
     return _answer(request)

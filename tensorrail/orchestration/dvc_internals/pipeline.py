@@ -27,7 +27,7 @@ from tensorrail.custom.stamps import all_stamps
 from tensorrail.errors import UserError
 from tensorrail.files import write_whole
 from tensorrail.orchestration.dvc_internals.repository import describe, lock_if_idle, open_repo, private_locks
-from tensorrail.orchestration.fork_server import ForkServer
+from tensorrail.orchestration.stage_forks import StageForks
 from tensorrail.settings.params import read_params
 from tensorrail.workspace import paths
 from tensorrail.workspace.lock import outdated_stages
@@ -86,6 +86,13 @@ class Pipeline:
         cached = [out for out in stage.outs if out.use_cache]
         return StageFiles(Path(stage.path), _local(stage.deps), _local(stage.outs), _local(cached))
 
+    def sources(self, names: Collection[str]) -> set[Path]:
+        """What these stages need and no command writes: their definitions, settings, code and raw data."""
+        stages = [self._stages[name] for name in names]
+        read = {path for stage in stages for path in [Path(stage.path), *_local(stage.deps)]}
+        written = {path for stage in stages if stage.cmd for path in _local(stage.outs)}
+        return {path for path in read if written.isdisjoint([path, *path.parents])}
+
     def input_bytes(self, name: str) -> int:
         """The size of the stage's largest input as it was last recorded, or 0."""
         return max((dependency.meta.size or 0 for dependency in self._stages[name].deps), default=0)
@@ -131,7 +138,7 @@ class Pipeline:
         """A fork must not inherit an open SQLite connection."""
         self._repo.state.close()
 
-    def reproduce(self, name: str, forks: ForkServer | None = None) -> StageResult:
+    def reproduce(self, name: str, forks: StageForks | None = None) -> StageResult:
         """Run one stage, or restore it from the run cache. Only what its command prints is printed.
 
         dvc.lock is left to the caller, so that several processes can do this at once.
@@ -244,7 +251,7 @@ def _local(entries: Sequence[Output]) -> list[Path]:
 
 
 @contextmanager
-def _exit_statuses(forks: ForkServer | None) -> Iterator[list[int]]:
+def _exit_statuses(forks: StageForks | None) -> Iterator[list[int]]:
     """The exit status of each command that DVC runs meanwhile. DVC itself tells them in prose alone."""
     statuses: list[int] = []
 

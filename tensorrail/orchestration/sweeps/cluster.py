@@ -14,6 +14,7 @@ from prefect_dask import DaskTaskRunner
 
 from tensorrail import process
 from tensorrail.errors import UserError
+from tensorrail.orchestration import fork_request
 from tensorrail.orchestration.sweeps import worker
 from tensorrail.orchestration.sweeps.gpus import trials_at_once, usable_gpus
 from tensorrail.orchestration.sweeps.sweep import Sweep
@@ -27,6 +28,7 @@ CONNECT_SECONDS = 10
 LOST = "lost Dask's scheduler; once it is back, the same command resumes the sweep"
 
 cloudpickle.register_pickle_by_value(worker)
+cloudpickle.register_pickle_by_value(fork_request)
 
 
 class Cluster:

@@ -1,11 +1,10 @@
-"""The process that trains trials on a worker, with the stages' own code. TensorFlow loads once in it.
+"""The process that trains trials on a worker, with the stages' own code.
 
 It runs in a folder that holds the sweep's code and data. Each line of its input is an experiment's
 settings as JSON, and is answered by a line with the fields of a `TrainingResult`.
 """
 
 import gc
-import importlib
 import json
 import os
 import sys
@@ -17,10 +16,9 @@ from typing import Any
 from tensorrail import process
 from tensorrail.custom.files import used_files
 from tensorrail.errors import UserError
+from tensorrail.orchestration.fork_server import IDLE_SECONDS
 from tensorrail.settings.experiment import Experiment
 from tensorrail.workspace import paths
-
-IDLE_SECONDS = 600  # A sweep that was killed can't tell its trainers to end.
 
 
 def _answer(request: str) -> dict[str, Any]:
@@ -49,7 +47,6 @@ def main() -> None:
     process.claim()
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Whatever the stages print stays out of the answers.
-    importlib.import_module("tensorrail.models.backend")  # It loads sooner while there is one thread.
     requests: SimpleQueue[str] = SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
     try:

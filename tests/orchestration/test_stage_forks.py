@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tensorrail.orchestration.fork_server import STAGE_COMMAND
+from tensorrail.orchestration.stage_forks import STAGE_COMMAND
 
 BUILD = "python", "-m", "tensorrail.orchestration", '{"targets": [], "jobs": 1}'
 # A generator that says how it was started, then does what its number of rows selects.
