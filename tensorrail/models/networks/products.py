@@ -5,6 +5,7 @@ prediction stay in float32.
 """
 
 import math
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -13,7 +14,9 @@ from numpy._core._multiarray_umath import __cpu_features__
 
 from tensorrail.models.backend import GPU, tf
 
-HAS_BFLOAT16 = bool(__cpu_features__.get("AVX512BF16")) and not GPU
+# Held to older instructions by one of these, oneDNN would abort at a bfloat16 product.
+_LIMITED = any(os.environ.get(f"{name}_MAX_CPU_ISA") for name in ("ONEDNN", "DNNL"))
+HAS_BFLOAT16 = bool(__cpu_features__.get("AVX512BF16")) and not GPU and not _LIMITED
 # Below these, rounding the factors takes about as long as it saves.
 LEAST_MULTIPLICATIONS, LEAST_ROWS, LEAST_WEIGHTS, LEAST_SIDE = 2e6, 64, 128**2, 64
 # A matrix of this many weights is beyond the processor's cache, so halving its size pays for fewer rows.
