@@ -40,6 +40,10 @@ class StepAxes:
         """Multiply each unit by its factor."""
         return values * tf.expand_dims(factors, 1 - self.unit_axis)
 
+    def project(self, values: tf.Tensor, matrix: tf.Tensor) -> tf.Tensor:
+        """A cell's own product with `matrix` [units, new units]. It needs a gradient, so is never rounded."""
+        return StepAxes.multiplier(self, matrix)(values)
+
     def multiplier(self, matrix: tf.Tensor) -> Callable[[tf.Tensor], tf.Tensor]:
         """The product with `matrix` [units, new units]. Made before a loop, it transposes only once."""
         if self.unit_axis:
@@ -71,8 +75,6 @@ class RoundedAxes(StepAxes):
     order: str = "bu"
 
     def multiplier(self, matrix: tf.Tensor) -> Callable[[tf.Tensor], tf.Tensor]:
-        if matrix.dtype == tf.float32:  # A cell's own product, which needs a gradient.
-            return super().multiplier(matrix)
         return lambda values: rounded_product(values, matrix)
 
     def back_multiplier(self, matrix: tf.Tensor) -> Callable[[tf.Tensor], tf.Tensor]:

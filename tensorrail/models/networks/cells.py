@@ -104,9 +104,7 @@ class LstmCell(Cell):
         memory = _clip(memory, self.settings.cell_clip)
         output = opening(read, 2, memory) * tf.tanh(memory)
         if self.settings.projection_units:
-            output = _clip(
-                axes.multiplier(extras["projection_kernel"])(output), self.settings.projection_clip
-            )
+            output = _clip(axes.project(output, extras["projection_kernel"]), self.settings.projection_clip)
         return output, memory
 
 

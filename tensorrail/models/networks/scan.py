@@ -44,11 +44,11 @@ def scan(
     @tf.custom_gradient
     def run(inputs: tf.Tensor, matrix: tf.Tensor, extras: Extras) -> tuple[tf.Tensor, Callable[..., Any]]:
         matrix = tf.cast(matrix, dtype)
-        outputs, records = passes.forward(inputs, matrix, extras)
+        with_ones = tf.pad(inputs, [[0, 0], [0, 0], [0, 1]], constant_values=1)
+        outputs, records = passes.forward(axes.by_step(with_ones), matrix, extras)
         return outputs, lambda d_outputs: passes.backward(d_outputs, records, matrix, extras)
 
-    with_ones = tf.pad(inputs, [[0, 0], [0, 0], [0, 1]], constant_values=1)
-    return axes.by_case(run(axes.by_step(with_ones), matrix, extras))
+    return axes.by_case(run(inputs, matrix, extras))
 
 
 class _Passes(NamedTuple):
@@ -94,7 +94,7 @@ class _Passes(NamedTuple):
 
         start = (self.zeros, _each(tf.zeros_like, extras))
         (_, d_extras), d_gates = _loop(body, start, records.gates.shape[0], reverse=True)
-        d_inputs = self.axes.input_gradients(d_gates, matrix[width:])
+        d_inputs = self.axes.by_case(self.axes.input_gradients(d_gates, matrix[width:-1]))
         return [d_inputs, self.axes.matrix_gradient(records.fed, d_gates), *tf.nest.flatten(d_extras)]
 
     def _masked(self, output: tf.Tensor, step: tf.Tensor) -> tf.Tensor:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from tensorrail.models.networks.network import Network
 from tensorrail.models.training.batches import BatchSchedule
 from tensorrail.models.training.board import open_board
 from tensorrail.models.training.checkpoints import Checkpoints
+from tensorrail.models.training.feeding import Call, calls
 from tensorrail.models.training.flat import as_arrays, flatten, unflatten
 from tensorrail.models.training.losses import Loss
 from tensorrail.models.training.monitor import Monitor
@@ -62,12 +64,16 @@ def fit(
             vectors={0: weights.numpy()},
         )
     )
-    with open_board(logs, run.step) as board, show_progress(title, run, schedule.points[-1]) as show:
+    with (
+        open_board(logs, run.step) as board,
+        show_progress(title, run, schedule.points[-1]) as show,
+        closing(calls(schedule, train, run.step)) as coming,
+    ):
         if board and not run.step:
             monitor.log_start(run, board)
         patience = settings.patience or math.inf
         while run.step < schedule.points[-1] and run.points_without_gain < patience and not run.given_up:
-            steps = _advance(run, steps, schedule, train, settings)
+            steps = _advance(run, steps, next(coming), settings)
             if run.step in schedule.points:
                 watched = error([*unflatten(network, run.state.scored), *run.buffers]) if error else None
                 _add_point(run, monitor.validation_loss(run), watched, schedule, settings)
@@ -97,27 +103,17 @@ def _curves(run: TrainingState, network: Network, with_snapshots: bool) -> Curve
     )
 
 
-def _advance(
-    run: TrainingState, steps: Steps, schedule: BatchSchedule, train: Cases, settings: Train
-) -> Steps:
-    """Do one call's steps, without passing the next point. Returns the steps to go on with."""
-    count = min(schedule.steps_per_call, schedule.points[len(run.points)] - run.step)
+def _advance(run: TrainingState, steps: Steps, call: Call, settings: Train) -> Steps:
+    """Do the call's steps. Returns the compiled steps to go on with."""
     try:
-        run.state, run.buffers, loss_sum = steps.run(
-            run.state,
-            run.buffers,
-            train.batch(tf.constant(schedule.indices(run.step))),
-            tf.constant(schedule.rates(run.step), tf.float32),
-            tf.constant(run.step),
-            tf.constant(count),
-            tf.constant(settings.seed, tf.uint32),
-        )
+        seed = tf.constant(settings.seed, tf.uint32)
+        run.state, run.buffers, loss_sum = steps.run(run.state, run.buffers, *call, seed)
     except (tf.errors.InvalidArgumentError, tf.errors.UnimplementedError):
         if not steps.xla:
             raise
         # XLA lacks some operations that the user's code may have, such as the rotation of an image.
-        return _advance(run, replace(steps, xla=False), schedule, train, settings)
-    run.step += count
+        return _advance(run, replace(steps, xla=False), call, settings)
+    run.step += int(call.steps)
     run.loss_sum += float(loss_sum)
     _require_finite(run.loss_sum, run, settings)
     return steps
