@@ -5,7 +5,7 @@ series is taken in logarithms, so that its season multiplies.
 """
 
 import numpy as np
-from scipy.special import ndtri
+import scipy  # Its `special` loads on first use, which spares other models a fifth of a second.
 
 from tensorrail.data.storage.windows import Windowing
 from tensorrail.models.backend import tf
@@ -38,7 +38,7 @@ def theta(raw: tf.Tensor, windowing: Windowing) -> tf.Tensor:
     # The pattern was fitted to these very values, so their errors understate those to come.
     fitted = tf.minimum(strength * season / tf.maximum(gaps.total(gaps.present(values)), 1), 0.5)
     spread = error / MEAN_SIZE * tf.sqrt((1 + fitted) / (1 - fitted) + (ahead - 1) * smoothing**2)
-    quantiles = center[..., None] + spread[..., None] * ndtri(LEVELS)
+    quantiles = center[..., None] + spread[..., None] * scipy.special.ndtri(LEVELS)
     return tf.where(positive[..., None], tf.exp(quantiles), quantiles)
 
 
