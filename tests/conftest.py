@@ -1,5 +1,6 @@
 """A real workspace, small enough to build in a test."""
 
+import io
 import json
 import os
 import shutil
@@ -7,13 +8,16 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 from ruamel.yaml import YAML
 
 from tensorrail import process
+from tensorrail.cli.main import main
 from tensorrail.workspace.lock import write_lock
 from tensorrail.workspace.template import shipped_hashes, template_files, write_files
 
@@ -84,6 +88,27 @@ class Workspace:
         assert not (check and done.returncode), f"{command}\n{done.stdout}\n{done.stderr}"
         return done
 
+    def command(self, *arguments, check=True):
+        """As `run("tensorrail", …)`, but in this process, which has TensorFlow and DVC loaded already."""
+        words, out, errors = list(map(str, arguments)), io.StringIO(), io.StringIO()
+        environment = mock.patch.dict(os.environ, self.environment)
+        with chdir(self.root), environment, redirect_stdout(out), redirect_stderr(errors):
+            done = subprocess.CompletedProcess(words, main(words), out.getvalue(), errors.getvalue())
+        assert not (check and done.returncode), done
+        return done
+
+    def build(self, *targets):
+        """As `dvc repro`, but with one import of TensorFlow. Gives the stages that ran, with their lines."""
+        request = json.dumps({"targets": targets, "jobs": 2})
+        printed = self.run("python", "-m", "tensorrail.orchestration", request).stdout
+        events = [json.loads(line)[:3] for line in printed.splitlines()]
+        assert events[-1] == ["finished", "", ""] and "failed" not in [kind for kind, *_ in events], printed
+        return {
+            started: [text for kind, stage, text in events if (kind, stage) == ("line", started)]
+            for kind, started, _ in events
+            if kind == "started"
+        }
+
     def kill_at_a_checkpoint(self, *command):
         running = subprocess.Popen(command, cwd=self.root, env=self.environment, start_new_session=True)
         while not any((self.root / ".tensorrail/checkpoints").rglob("*.npz")):
@@ -125,7 +150,7 @@ def workspace(new_workspace):
 @pytest.fixture(scope="session")
 def _built_once(new_workspace):
     workspace = new_workspace()
-    workspace.run("dvc", "repro")
+    workspace.build()
     workspace.commit()
     return workspace
 

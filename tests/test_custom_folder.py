@@ -33,18 +33,18 @@ def test_an_edit_rebuilds_only_what_uses_the_file_and_an_old_commit_keeps_its_an
     source = {"kind": "table", "path": "rows.csv", "target": "y", "transform": "custom/step.py"}
     work.set("datasets.rows", {"source": source, "split": {}, "normalize": {}})
     work.set("experiments.second.dataset", "rows")
-    assert "second: training on the CPU" in work.run("dvc", "repro").stdout
+    assert "second: training on the CPU" in work.build()["train@second"]
     work.commit()
-    before = work.run("tensorrail", "predict", "second", "rows.csv")
+    before = work.command("predict", "second", "rows.csv")
     assert "stale" not in before.stderr
 
     (work.root / "custom/unused.py").write_text("UNUSED = 1\n")
     assert ran(work.run("dvc", "repro")) == set()
     (work.root / "custom/sizes.py").write_text("WIDTH = 9\n")
-    assert ran(work.run("dvc", "repro")) == {"train@second", "evaluate@second"}
+    assert set(work.build()) == {"train@second", "evaluate@second"}
     (work.root / "custom/step.py").write_text(STEP.replace("** 2", "** 3"))
-    assert "second is stale" in work.run("tensorrail", "predict", "second", "rows.csv").stderr
-    assert work.run("tensorrail", "predict", "second", "rows.csv", "--rev", "HEAD").stdout == before.stdout
+    assert "second is stale" in work.command("predict", "second", "rows.csv").stderr
+    assert work.command("predict", "second", "rows.csv", "--rev", "HEAD").stdout == before.stdout
     (work.root / "custom/model.py").write_text(MODEL.replace("(WIDTH)", "(WIDHT)"))
     failed = work.run("dvc", "repro", check=False)
     assert {"ingest@rows", "train@second"} <= ran(failed) and "ingest@line" not in ran(failed)
@@ -69,7 +69,7 @@ def test_training_follows_the_metric_but_not_the_length_of_a_forecast(built):
     built.set("experiments.first.evaluate", {"forecast_steps": 3})
     assert ran(built.run("dvc", "repro")) == {"evaluate@first"}
     built.set("experiments.first.evaluate", {"metric": "mae"})
-    assert ran(built.run("dvc", "repro")) == {"train@first", "evaluate@first"}
+    assert set(built.build()) == {"train@first", "evaluate@first"}
     assert built.metrics("first")["comparison"]["metric"] == "mae"
 
 

@@ -28,8 +28,8 @@ def stale(workspace):
     return set(json.loads(workspace.run("dvc", "status", "--json").stdout))
 
 
-def test_a_second_cold_build_gives_the_same_bytes_quietly_and_a_third_runs_nothing(built):
-    built.run("rm", "-r", ".dvc/cache", "data", "models/first", "models/second", "logs", "reports")
+def test_a_cold_dvc_repro_quietly_gives_the_bytes_of_forked_stages_and_a_second_runs_nothing(built):
+    built.run("rm", "-r", ".dvc/cache", ".tensorrail", "data", "models", "logs", "reports")
     done = built.run("dvc", "repro")
     assert {"ingest@line", "train@first", "train@second", "evaluate@second"} <= set(ran(done))
     assert done.stderr == ""
@@ -140,14 +140,6 @@ def test_a_bad_setting_is_refused_before_tensorflow_is_imported(built, key, valu
     assert "tensorflow" not in done.stderr
 
 
-def test_show_tells_fresh_from_stale(built):
-    built.set("experiments.second.model.units", [5])
-    lines = built.run("tensorrail", "show").stdout.splitlines()
-    states = {line.split()[0]: line.split()[-1] for line in lines[2:]}
-    assert states == {"first": "fresh", "second": "stale"}
-    assert f"{built.metrics('first')['baseline']['rmse']:.4g}" in lines[2]
-
-
 def test_dvc_sends_no_usage_data(workspace):
     for key in ("core.analytics", "core.check_update"):
         assert workspace.run("dvc", "config", key).stdout.strip() == "false"
@@ -193,6 +185,6 @@ def test_a_killed_training_resumes_to_the_same_bytes(built):
 @pytest.mark.parametrize("block", ["datasets.line", "experiments.first"])
 def test_a_run_reports_a_key_that_no_stage_reads(built, block):
     built.set(f"{block}.seed", 3)
-    done = built.run("tensorrail", "run", check=False)
+    done = built.command("run", check=False)
     assert done.returncode == 1
     assert f"{block}: unknown key 'seed'" in done.stderr

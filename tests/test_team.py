@@ -24,7 +24,7 @@ def test_a_clone_pulls_the_same_model_and_has_nothing_to_build(built, clone, tmp
     built.run("dvc", "push", "--run-cache")
     rows = tmp_path / "rows.csv"
     rows.write_text("x\n0.25\n0.5\n")
-    expected = built.run("tensorrail", "predict", "second", rows).stdout
+    expected = built.command("predict", "second", rows).stdout
     assert len(expected.splitlines()) == 3
 
     colleague = clone(built)
@@ -41,7 +41,7 @@ def test_conflicts_in_the_lock_and_the_metrics_are_rebuilt_away(built):
         built.run("git", "switch", "--create", branch, "main")
         built.run("dvc", "checkout")
         built.set("experiments.first.train.steps", steps)
-        built.run("dvc", "repro")
+        built.build()
         built.commit()
         scores[branch] = built.metrics("first")
     built.run("git", "merge", "theirs", check=False)

@@ -35,26 +35,26 @@ def test_a_series_from_add_to_remove(new_workspace, tmp_path):
     )
     assert "Left out 'tomorrow'" in done.stdout
     assert params(work)["experiments"]["sales"]["window"]["season"] == 7
-    work.run("dvc", "repro")
+    work.build()
     assert work.metrics("sales")["test"]["mae"] < work.metrics("sales")["baseline"]["mae"]
     forecast = (work.root / "reports/sales/forecast.csv").read_text()
     assert forecast.splitlines()[1].startswith("2024-02-05,")
     work.commit()
 
     settings, newer = (work.root / "params.yaml").read_text(), write_sales(tmp_path / "next week.csv", 407)
-    assert work.run("tensorrail", "predict", "sales", newer).stdout.splitlines()[1].startswith("2024-02-12,")
-    work.run("tensorrail", "add", "sales", newer, "--replace")
+    assert work.command("predict", "sales", newer).stdout.splitlines()[1].startswith("2024-02-12,")
+    work.command("add", "sales", newer, "--replace")
     assert (work.root / "params.yaml").read_text() == settings
     assert "ingest@sales" in work.run("dvc", "status").stdout
     work.run("dvc", "get", ".", "data/raw/sales.csv", "--rev", "HEAD", "--out", tmp_path / "old.csv")
     assert (tmp_path / "old.csv").read_bytes() == first.read_bytes()
 
-    work.run("tensorrail", "remove", "sales")
+    work.command("remove", "sales")
     assert (work.root / "params.yaml").read_text() == EMPTY
     assert "@sales" not in (work.root / "dvc.lock").read_text()
     assert not (work.root / "models/sales").exists()
     assert (work.root / "data/raw/sales.csv").read_bytes() == newer.read_bytes()
-    assert work.run("tensorrail", "predict", "sales", first, "--rev", "HEAD").stdout == forecast
+    assert work.command("predict", "sales", first, "--rev", "HEAD").stdout == forecast
     assert not (work.root / "models/sales").exists()
 
 
@@ -70,7 +70,7 @@ def test_a_table_loses_its_id_and_its_leak(new_workspace, tmp_path):
         }
     )
     frame.to_parquet(tmp_path / "staff.parquet")
-    work.run("tensorrail", "add", "staff", tmp_path / "staff.parquet")
+    work.command("add", "staff", tmp_path / "staff.parquet")
     work.run("dvc", "repro", "normalize@staff")
     schema = Dataset.load(work.root / "data/normalized/staff").schema
     assert (schema.task, schema.input_names) == ("classification", ["age"])
@@ -97,14 +97,14 @@ def test_a_refused_add_changes_nothing(workspace, tmp_path, arguments, message):
 
 
 def test_the_lines_that_export_prints_run_as_they_are(built, tmp_path):
-    printed = built.run("tensorrail", "export", "first", tmp_path / "it's here").stdout
+    printed = built.command("export", "first", tmp_path / "it's here").stdout
     *setup, call = printed.split("To try it:")[1].strip().splitlines()
     assert "prediction" in built.run("python", "-c", "\n".join([*setup, f"print({call})"])).stdout
 
 
 def test_a_notebook_predicts_from_a_frame_as_the_command_does_from_a_file(built):
     (built.root / "new.csv").write_text("note,X\na,0.5\nb,2\n")
-    from_file = pd.read_csv(io.StringIO(built.run("tensorrail", "predict", "first", "new.csv").stdout))
+    from_file = pd.read_csv(io.StringIO(built.command("predict", "first", "new.csv").stdout))
     call = "tensorrail.predict('first', pandas.DataFrame({'x': [0.5, 2]}))"
     script = f"import pandas, tensorrail; print({call}.prediction.tolist())"
     assert json.loads(built.run("python", "-c", script).stdout) == pytest.approx(

@@ -61,20 +61,20 @@ def test_an_add_that_breaks_off_leaves_no_data_for_git_and_can_be_repeated(works
     interrupted(workspace, PIPELINE, "add", mishap, "add", "new", data)
     untracked = workspace.run("git", "status", "--porcelain", "--untracked-files=all").stdout
     assert untracked == "?? data/raw/.gitignore\n"
-    workspace.run("tensorrail", "add", "new", data)
+    workspace.command("add", "new", data)
     assert params(workspace)["datasets"]["new"]["source"]["path"] == "data/raw/new.csv"
     assert (workspace.root / "data/raw/.gitignore").read_text().split() == ["/new.csv"]
 
 
 def test_the_old_data_stays_until_new_data_is_sound_or_forced(workspace, data):
-    workspace.run("tensorrail", "add", "new", data)
+    workspace.command("add", "new", data)
     workspace.commit()
     data.write_text(short := "".join(ROWS.splitlines(keepends=True)[:61]))
     command, home = ("add", "new", data, "--replace"), workspace.root / "data/raw/new.csv"
-    assert "far fewer rows, 60 against 120" in workspace.run("tensorrail", *command, check=False).stderr
+    assert "far fewer rows, 60 against 120" in workspace.command(*command, check=False).stderr
     interrupted(workspace, PIPELINE, "add_whole", FULL_DISK, *command, "--force")
     assert (home.read_text(), workspace.run("git", "status", "--porcelain").stdout) == (ROWS, "")
-    workspace.run("tensorrail", *command, "--force")
+    workspace.command(*command, "--force")
     assert home.read_text() == short
 
 
@@ -95,12 +95,12 @@ def test_a_new_column_moves_no_row_to_another_part(workspace, data):
 def test_a_killed_remove_can_be_repeated_and_spares_the_users_files(built, function):
     (notes := built.root / "reports/second/notes.md").write_text("Mine")
     interrupted(built, "tensorrail.cli.adding.remove", function, KILL, "remove", "second")
-    built.run("tensorrail", "remove", "second")
+    built.command("remove", "second")
     assert list(notes.parent.iterdir()) == [notes]
     assert not (built.root / "models/second").exists()
     assert "second" not in (built.root / "dvc.lock").read_text()
     assert "up to date" in built.run("dvc", "status").stdout
-    assert "no experiment is named" in built.run("tensorrail", "remove", "second", check=False).stderr
+    assert "no experiment is named" in built.command("remove", "second", check=False).stderr
 
 
 class Guarded(BaseHTTPRequestHandler):

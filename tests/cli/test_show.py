@@ -10,11 +10,10 @@ from tensorrail.evaluation.results import print_results
 from tensorrail.files import write_whole
 
 CHECK_LOCK = Path(__file__).resolve().parents[2] / ".ci/check_lock.py"
-BUILD = "python", "-m", "tensorrail.orchestration", '{"targets": [], "jobs": 2}'
 
 
 def rows(workspace):
-    lines = workspace.run("tensorrail", "show").stdout.splitlines()
+    lines = workspace.command("show").stdout.splitlines()
     return {words[0]: words[1:] for words in map(str.split, lines) if words}
 
 
@@ -23,22 +22,17 @@ def states(workspace):
     return shown["first"][-1], shown["second"][-1]
 
 
-def started(workspace):
-    events = [json.loads(line) for line in workspace.run(*BUILD).stdout.splitlines()]
-    assert events[-1][:3] == ["finished", "", ""]
-    return [stage for kind, stage, *_ in events if kind == "started"]
-
-
 def test_an_edit_concerns_only_the_experiments_that_it_reaches(built):
     (built.root / "custom/unused.py").write_text("WIDTH = 1\n")
     assert states(built) == ("fresh", "fresh")
     assert "stamps is stale" in built.run("python", CHECK_LOCK, check=False).stderr
-    assert started(built) == []
+    assert not built.build()
     assert "up to date" in built.run("dvc", "status").stdout
 
     built.set("experiments.second.train.steps", 41)
     assert states(built) == ("fresh", "stale")
-    assert started(built) == ["train@second", "evaluate@second"]
+    assert f"{built.metrics('first')['baseline']['rmse']:.4g}" in rows(built)["first"]
+    assert list(built.build()) == ["train@second", "evaluate@second"]
     assert "up to date" in built.run("dvc", "status").stdout
 
 
@@ -47,11 +41,11 @@ def test_in_a_checkout_an_edit_of_the_library_concerns_only_the_stages_that_run_
     with (built.root / "tensorrail/cli/commands/ui.py").open("a") as file:
         file.write("EDITED = True\n")
     assert states(built) == ("fresh", "fresh")
-    assert started(built) == []
+    assert not built.build()
     with (built.root / "tensorrail/evaluation/style.py").open("a") as file:
         file.write("print(end='')\n")
     assert states(built) == ("stale", "stale")
-    assert sorted(started(built)) == ["evaluate@first", "evaluate@second"]
+    assert sorted(built.build()) == ["evaluate@first", "evaluate@second"]
     assert "up to date" in built.run("dvc", "status").stdout
 
 

@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+from tensorrail.models.backend import THREADS
+
 TRACE = """
 from tensorrail.models.backend import tf
 from tensorrail.models.graph import MemberGraph
@@ -13,9 +15,8 @@ print(graph.definition.hex())
 """
 
 
-def test_a_graph_with_inner_calls_has_the_same_bytes_on_any_number_of_threads():
-    one, two = (
-        subprocess.check_output([sys.executable, "-c", TRACE], env=os.environ | {"TENSORRAIL_THREADS": count})
-        for count in "12"
-    )
-    assert one == two
+def test_a_graph_with_inner_calls_has_the_same_bytes_on_any_number_of_threads(capsys):
+    exec(TRACE, {})
+    environment = os.environ | {"TENSORRAIL_THREADS": "1" if THREADS > 1 else "2"}
+    other = subprocess.check_output([sys.executable, "-c", TRACE], env=environment, text=True)
+    assert other == capsys.readouterr().out

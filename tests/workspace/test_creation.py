@@ -13,7 +13,7 @@ from tensorrail.workspace.creation import create
 from tensorrail.workspace.installed import release
 from tensorrail.workspace.lock import outdated_stages
 from tensorrail.workspace.template import read_files, write_files
-from tests.conftest import PARAMS
+from tests.conftest import PARAMS, Workspace
 
 PROGRAM = Path(sys.executable).with_name("tensorrail")
 
@@ -109,11 +109,11 @@ def test_in_a_subfolder_the_repository_is_left_alone_and_has_the_history(run, re
     (root / "rows.csv").write_text("x\n0.25\n")
     run(root, "sh", "-ec", "dvc repro evaluate@first; git add --all; git commit -m First")
     (root / "params.yaml").write_text(PARAMS.replace("0.1, steps: 40", "0.1, steps: 2"))
-    before = run(root, "tensorrail", "predict", "first", "rows.csv").stdout
-    run(root, "dvc", "repro", "evaluate@first")
+    before = Workspace(root).command("predict", "first", "rows.csv").stdout
+    Workspace(root).build("evaluate@first")
     scores = json.loads(run(root, "dvc", "metrics", "diff", "--json").stdout)["reports/first/metrics.json"]
     assert scores["test.rmse"]["new"] > scores["test.rmse"]["old"]
-    assert run(root, "tensorrail", "predict", "first", "rows.csv", "--rev", "HEAD").stdout == before
+    assert Workspace(root).command("predict", "first", "rows.csv", "--rev", "HEAD").stdout == before
 
 
 def test_among_a_repositorys_files_it_keeps_their_readme_rules_and_remotes(run, repository):

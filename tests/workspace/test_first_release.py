@@ -65,12 +65,12 @@ def opens(name, rev=None):
 def test_models_answer_as_they_did_before_the_upgrade_after_it_and_after_a_rebuild(old):
     assert_answers("table", "main")
     params = (old.root / "params.yaml").read_bytes()
-    said = old.run("tensorrail", "init", "--upgrade").stdout
+    said = old.command("init", "--upgrade").stdout
     assert "edited" not in said and "train@series" in said
     assert (old.root / "params.yaml").read_bytes() == params
     for name, label in (("table", "main"), ("series", "first"), ("images", "first")):
         assert_answers(name, label)
-    old.run("dvc", "repro")
+    old.build()
     old.commit()
     for name in INPUTS:
         assert_answers(name, "first", rev="first")
@@ -127,7 +127,7 @@ def test_a_model_that_edited_code_built_is_refused(old):
     assert opens("series") and opens("table", "main")
     with pytest.raises(UserError, match=REFUSAL.format(commit)):
         opens("table")
-    refused = old.run("tensorrail", "predict", "table", "../inputs/table.csv", check=False)
+    refused = old.command("predict", "table", "../inputs/table.csv", check=False)
     assert (refused.returncode, refused.stdout) == (1, "") and "edited stages/networks" in refused.stderr
 
 
@@ -162,7 +162,7 @@ def test_a_target_of_a_few_whole_numbers_stays_a_regression(old):
     )
     source = {"kind": "table", "path": "data/raw/wine.csv", "target": "quality"}
     old.set("datasets.wine", {"source": source, "split": {}, "normalize": {}})
-    assert "Dataset wine now says `task: regression`" in old.run("tensorrail", "init", "--upgrade").stdout
+    assert "Dataset wine now says `task: regression`" in old.command("init", "--upgrade").stdout
     assert read_params(old.root / "params.yaml")["datasets"]["wine"]["source"] == source | {
         "task": "regression"
     }

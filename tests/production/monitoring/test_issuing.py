@@ -59,7 +59,7 @@ def _promoted(new_workspace):
     workspace = new_workspace(PARAMS)
     SALES.loc[SALES.index < 250].to_csv(workspace.root / "sales.csv", index=False)
     HOMES[:400].to_csv(workspace.root / "homes.csv", index=False)
-    workspace.run("tensorrail", "run")
+    workspace.build()
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(workspace.root)
         assert "Not issued" in write_report("sales").read_text()
@@ -132,7 +132,7 @@ def test_labels_come_late_and_are_revised_and_known_ones_never_count(here):
 def test_the_page_keeps_the_model_in_use_apart_from_a_refused_build(here):
     version, score = in_use.version("homes"), here.metrics("homes")["test"]["rmse"]
     here.set("experiments.homes.train.l2", 1)
-    here.run("tensorrail", "run", "homes")
+    here.build("evaluate@homes")
     ruling = promotion.promote("homes")
     assert not ruling.passed
     page = write_report("homes").read_text()
@@ -197,7 +197,7 @@ def test_issuing_goes_on_after_the_id_column_is_renamed(here):
     renamed[:400].to_csv("homes.csv", index=False)
     renamed[500:][["lot", "area"]].to_csv("new.csv", index=False)
     here.set("datasets.homes.source.id", "lot")
-    here.run("tensorrail", "run", "homes")
+    here.build("evaluate@homes")
     assert promotion.promote("homes", force=True).passed
     assert issue("homes").new
     renamed.to_csv("homes.csv", index=False)
