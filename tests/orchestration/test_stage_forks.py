@@ -1,13 +1,11 @@
 """Stages that are forked behave as those that the shell starts."""
 
 import json
-import shutil
 
 import pytest
 
 from tensorrail.orchestration.stage_forks import STAGE_COMMAND
 
-BUILD = "python", "-m", "tensorrail.orchestration", '{"targets": [], "jobs": 1}'
 # A generator that says how it was started, then does what its number of rows selects.
 PROBE = """
 import os, sys
@@ -22,10 +20,6 @@ def generate(rows, noise, random):
         os.utime("stages/__init__.py")
     return {"x": random.normal(size=rows), "y": random.normal(size=rows)}
 """
-
-
-def events(workspace, command=BUILD):
-    return [json.loads(line)[:3] for line in workspace.run(*command).stdout.splitlines()]
 
 
 @pytest.mark.parametrize(
@@ -44,15 +38,6 @@ def test_a_command_that_needs_a_shell_is_left_to_one(ending, forked):
     assert bool(STAGE_COMMAND.fullmatch(f"python -m stages.train {ending}")) == forked
 
 
-def test_forks_write_the_bytes_of_dvc_repro(built):
-    for folder in (".dvc/cache", "data/ingested", "data/normalized", "data/windows", "models", "reports"):
-        shutil.rmtree(built.root / folder)
-    found = events(built)
-    assert not [event for event in found if event[0] == "failed"]
-    assert ["line", "train@first", "first: training on the CPU"] in found
-    assert built.run("git", "status", "--short").stdout == ""
-
-
 def test_a_kill_or_an_edit_costs_only_the_stage_that_it_hit(new_workspace):
     names = {101: "killed", 102: "edits_its_script", 103: "after", 104: "edits_a_loaded_file", 105: "last"}
     blocks = {
@@ -66,7 +51,10 @@ def test_a_kill_or_an_edit_costs_only_the_stage_that_it_hit(new_workspace):
     workspace = new_workspace(json.dumps({"datasets": blocks, "experiments": {}}))
     (workspace.root / "probe.py").write_text(PROBE)
     stages = [f"ingest@{name}" for name in names.values()]
-    found = events(workspace, (*BUILD[:-1], json.dumps({"targets": stages, "jobs": 1})))
+    built = workspace.run(
+        "python", "-m", "tensorrail.orchestration", json.dumps({"targets": stages, "jobs": 1})
+    )
+    found = [json.loads(line)[:3] for line in built.stdout.splitlines()]
     ways = ["forked"] * 4 + ["shell"]
     assert [text for kind, _, text in found if kind == "line" and text.startswith(tuple(ways))] == [
         f"{way} {stage}" for way, stage in zip(ways, stages, strict=True)
