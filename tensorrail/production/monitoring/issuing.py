@@ -46,7 +46,8 @@ def issue(name: str) -> Issued:
     elif isinstance(source, TableSource) and source.predict:
         path, file = source.predict, located(source.predict, "source.predict")
     else:
-        why = "`source.predict` names no file" if isinstance(source, TableSource) else "it has no new cases"
+        table = isinstance(source, TableSource)
+        why = "`source.predict` names no file" if table else "rounds predict only from a table or series file"
         return Issued(False, f"Nothing was issued, as {why}.")
     with FileLock(root() / paths.SCRATCH / "issuing" / name):
         # The record may not be pulled, or its ID may have left the source. New predictions need neither.

@@ -61,11 +61,14 @@ def summary_markdown(name: str) -> str:
         (f"Model: {status.version}", "It is in use." if status.history.in_use else "None is promoted yet.")
     ]
     parts += [(f"Gate: {each.action} {each.version}", each.reason) for each in status.history.entries[-1:]]
-    *scores, data = status.assessments
-    parts += [(f"{each.topic}: {each.headline}", each.detail) for each in scores]
-    parts += [(f"{data.topic}: {data.headline}", status.drift.summary if status.drift.moved else data.detail)]
+    in_full = {"New data": status.drift.summary} if status.drift.moved else {}
+    parts += [
+        (f"{each.topic}: {each.headline}", in_full.get(each.topic, each.detail))
+        for each in status.assessments
+    ]
     return "\n\n".join(f"**{heading}**\n\n{_as_code(text)}" for heading, text in parts)
 
 
 def _as_code(text: str) -> str:
-    return textwrap.indent(textwrap.fill(" ".join(text.split()), 110, break_on_hyphens=False), "    ")
+    """Prefect's UI does not wrap code, and shows about 65 characters of it on a laptop."""
+    return textwrap.indent(textwrap.fill(" ".join(text.split()), 64, break_on_hyphens=False), "    ")

@@ -1,4 +1,4 @@
-"""How a name stands: its model, and the three assessments that head its report."""
+"""How a name stands: its model, and the assessments that head its report."""
 
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -68,6 +68,8 @@ class Status:
 
     @property
     def assessments(self) -> list[Assessment]:
+        if self.card.schema.image_shape:  # Images issue nothing, so no live score or drift will ever come.
+            return [self._in_testing()]
         return [self._in_testing(), self._in_use(), self._new_data()]
 
     def whose(self, version: str) -> str:

@@ -40,10 +40,10 @@ def chart_of(series, steps, rows=60):
     )
 
 
-def page_of(data):
+def status_of(**schema):
     days = pd.date_range("2024-01-01", periods=30).to_numpy()
     card = Card(
-        schema=series_dataset({TEXT: np.arange(30.0)}, days, time="day").schema,
+        schema=series_dataset({TEXT: np.arange(30.0)}, days, time="day").schema.model_copy(update=schema),
         scaling=Scaling(),
         windowing=Windowing(length=28, horizon=14),
         members={"theta": MemberCard(kind="theta")},
@@ -55,13 +55,21 @@ def page_of(data):
         [Entry(action="promoted", version=VERSION, experiment="e", in_use_before=None, reason=TEXT)]
     )
     moved = Drift(TEXT, {TEXT: TEXT}, True, {TEXT: {TEXT: TEXT}})
-    status = Status("sales", VERSION, card, Reference(rows=1, source=TEXT), history, None, None, TEXT, moved)
-    return render(status, Exhibits(data, build=VERSION, worst=pd.DataFrame({TEXT: [TEXT]})))
+    return Status("sales", VERSION, card, Reference(rows=1, source=TEXT), history, None, None, TEXT, moved)
+
+
+def page_of(data):
+    return render(status_of(), Exhibits(data, build=VERSION, worst=pd.DataFrame({TEXT: [TEXT]})))
 
 
 def test_users_text_stays_text():
     page = page_of(chart_of(4, 3))
     assert "<img" not in page and "<!--" not in page and page.count("</script>") == 2 and "7*7" in page
+
+
+def test_images_wait_for_no_live_score_or_drift():
+    assert [each.topic for each in status_of().assessments] == ["In testing", "In use", "New data"]
+    assert [each.topic for each in status_of(image_shape=[8, 8, 1]).assessments] == ["In testing"]
 
 
 def test_the_totals_keep_the_series_that_do_not_fit(monkeypatch):

@@ -23,6 +23,7 @@ def test_a_person_tries_each_model_with_no_internet(serve, catalog, data):
         page.get_by_label("Images").set_input_files(sorted((data.folder / "bars/side 0").iterdir())[:2])
         predict.click()
         expect(answer).to_contain_text("10.png")
+        expect(page.get_by_text("Loading the models")).to_be_hidden()
 
         page.locator("#model").select_option(label="homes")
         expect(page.locator("#api")).to_contain_text("POST /models/homes/predict")

@@ -37,6 +37,7 @@ function chosen() {
 
 async function start() {
   const { status, content } = await call("/openapi.json");
+  byId("loading").hidden = true;
   byId("login").hidden = status !== 401;
   byId("trouble").hidden = status === 200 || (status === 401 && !byId("token").value);
   byId("trouble").textContent = status === 401 ? "That is not the token." : content.detail;
