@@ -27,6 +27,15 @@ class Column(Record):
     summary: Summary | None = None
 
 
+Ranges = dict[str, tuple[float, float]]
+
+
+def ranges_of(columns: list[Column]) -> Ranges:
+    """The lowest and the highest training value of each column of numbers."""
+    known = {column.name: column.summary.percentiles for column in columns if column.summary}
+    return {name: (values[0], values[100]) for name, values in known.items() if values}
+
+
 class FeatureStep(Record):
     """The user's `transform`, with a copy of its code, so that a later edit changes no model's answers."""
 

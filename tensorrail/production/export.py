@@ -11,6 +11,7 @@ from tensorrail.files import whole_folder
 from tensorrail.models.backend import tf
 from tensorrail.models.predictor import Predictor
 from tensorrail.production.exported import EXTRA, describe, numbered
+from tensorrail.tasks.missing_codes import without_codes
 from tensorrail.tasks.prediction import Prediction, Tensors
 
 SAVED_FILES = {"saved_model.pb", "fingerprint.pb", "variables", "assets", EXTRA}
@@ -33,7 +34,7 @@ def export(
     specs = _with_plain_names(task.export_inputs())
 
     def predict(inputs: Tensors) -> Tensors:
-        return task.export_answers(inputs)
+        return task.export_answers(without_codes(inputs, predictor.schema))
 
     def answer(raw: tf.Tensor) -> tf.Tensor:
         return predictor.answer(raw)

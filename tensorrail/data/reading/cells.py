@@ -69,6 +69,13 @@ def loose_name(name: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
 
 
+def alike(name: str, names: Sequence[str]) -> list[str]:
+    """Those of `names` that it may mean: itself if it is there, or else its other spellings."""
+    if name.strip() in names:
+        return [name.strip()]
+    return [other for other in names if loose_name(other) == loose_name(name)]
+
+
 def matches(cells: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
     """Where the whole cell fits the pattern."""
     return np.asarray(pc.match_substring_regex(cells, f"^(?:{pattern})$").fill_null(False))

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from tensorrail.data.reading.cells import Cells, ColumnCells, matches, quoted, sample
 from tensorrail.data.reading.clocks import Zone, local_times, offsets_of, on_clock, one_zone, time_of_day
-from tensorrail.data.reading.codes import codes_among, codes_below
-from tensorrail.data.reading.conventions import Conventions, for_column
+from tensorrail.data.reading.codes import NEGATIVE, codes_among, codes_below
+from tensorrail.data.reading.conventions import Conventions, by_column
 from tensorrail.data.reading.counters import as_times
 from tensorrail.data.reading.dates import CLOCK, DOTTED_MONTH, FIRST_SHORT_YEAR
 from tensorrail.data.reading.kinds import TIME_NAME, kind_of
@@ -22,6 +22,7 @@ from tensorrail.data.reading.missing import MISSING_IN_NUMBERS, MISSING_IN_TEXT
 from tensorrail.data.reading.numbers import Decimal, has_numbers, parse_numbers, plain_numbers, shown_decimal
 from tensorrail.data.reading.times import iso_times, parse_stamps, respelled, without_offset
 from tensorrail.data.reading.writing import spell
+from tensorrail.data.schema import Ranges
 from tensorrail.errors import UserError
 from tensorrail.phrases import counted
 from tensorrail.settings.reading import Reading
@@ -42,12 +43,12 @@ class Converter:
     def __init__(self, cells: Cells, reading: Reading, hint: Reading | None) -> None:
         self.cells, self.reading = cells, reading
         self.conventions = Conventions(cells, reading, hint)
-        self._for_a_model = hint is not None
+        self._own_marks = by_column(reading.missing, cells.names)
         self.notes: list[str] = []
         self.units: dict[str, str] = {}
         self.clocks: dict[str, str] = {}  # For a column of times that a model takes: its unit in training.
         # For a model's new rows: each column's range in training, which takes the place of the other rows.
-        self.ranges: dict[str, tuple[float, float]] | None = None
+        self.ranges: Ranges | None = None
         self.doubts: dict[str, UserError] = {}
 
     def convert(self, position: int, role: Role) -> Any:
@@ -89,7 +90,7 @@ class Converter:
 
     def _marks(self, name: str) -> frozenset[str]:
         """What `missing` lists for all columns, and for this one."""
-        own = set(for_column(self.reading.missing, name)) - {NO_CODES}
+        own = set(self._own_marks.get(name, ())) - {NO_CODES}
         return frozenset(map(str.strip, self.reading.missing)) | own
 
     def _column(self, position: int) -> ColumnCells:
@@ -171,23 +172,29 @@ class Converter:
 
     def _without_codes(self, name: str, numbers: np.ndarray, role: Role) -> np.ndarray:
         if self.ranges is None:
-            # A spare column may be a key, or a planned price. For a model, training has settled what 999 is.
-            codes = codes_among(numbers, positive=role != "spare" and not self._for_a_model)
+            codes = codes_among(
+                name, numbers, positive=role != "spare"
+            )  # That may be a key, or a planned price.
+        elif name in self.ranges and np.fmin.reduce(numbers, initial=0) <= max(NEGATIVE):
+            codes = {code: True for code in codes_below(name, *self.ranges[name]) if code in numbers}
         else:
-            codes = codes_below(numbers, *self.ranges[name]) if name in self.ranges else []
-        if not codes or NO_CODES in for_column(self.reading.missing, name):
+            codes = {}
+        if not codes or NO_CODES in self._own_marks.get(name, ()):
             return numbers
         real = f"if it is real, list {f'{name}={NO_CODES}'!r} in `missing`"
-        for code in codes:
+        for code, sure in codes.items():
             coded, entry = numbers == code, f"{name}={code:.10g}"
             self.conventions.entries["missing"].append(entry)
             cells = counted(coded.sum(), "cell")
             self._note(name, f"Took {code:.10g} as missing in {cells}, as it is far from the rest; {real}.")
-            if code > 0:
+            if not sure:
                 column = ColumnCells(name, spell(pd.Series(numbers)), self.cells.lines)
                 advice = f"if it means missing, list {entry!r} in `missing`, and {real}"
-                self.doubts[name] = column.refusal(coded, "is far above the other values", advice)
-        return np.where(np.isin(numbers, codes), np.nan, numbers)
+                problem = (
+                    "is far above the other values" if code > 0 else "is below 0, unlike the other values"
+                )
+                self.doubts[name] = column.refusal(coded, problem, advice)
+        return np.where(np.isin(numbers, list(codes)), np.nan, numbers)
 
     def _times(self, column: ColumnCells, role: Role) -> np.ndarray | None:
         cells, offset = without_offset(column.cells)

@@ -3,13 +3,14 @@
 A setting comes first, then what the column shows, then the file's other columns, then a model's hint.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tensorrail.data.reading.cells import Cells, ColumnCells, loose_name, matches, sample
+from tensorrail.data.reading.cells import Cells, ColumnCells, alike, matches, sample
 from tensorrail.data.reading.centuries import first_year
 from tensorrail.data.reading.dates import DOTTED_MONTH, FIRST_SHORT_YEAR, Order
 from tensorrail.data.reading.missing import MISSING_IN_NUMBERS
@@ -80,7 +81,8 @@ class Conventions:
     def first_year(self, column: ColumnCells, years: np.ndarray, of_a_series: bool) -> int:
         """Of the hundred in which those two-digit years lie."""
         entries = self.reading.first_year
-        if given := for_column(entries, column.name) or [each for each in entries if "=" not in each]:
+        own = by_column(entries, self.cells.names).get(column.name)
+        if given := own or [each for each in entries if "=" not in each]:
             return int(given[-1])
         if (found := first_year(column, years, of_a_series)) != FIRST_SHORT_YEAR:
             self.entries["first_year"].append(f"{column.name}={found}")
@@ -113,7 +115,13 @@ class Conventions:
         return [cells for cells in known if len(cells)]
 
 
-def for_column(entries: list[str], name: str) -> list[str]:
-    """The values of a setting's entries that are written COLUMN=VALUE."""
-    pairs = (entry.partition("=") for entry in entries)
-    return [value.strip() for column, sign, value in pairs if sign and loose_name(column) == loose_name(name)]
+def by_column(entries: list[str], names: Sequence[str]) -> dict[str, list[str]]:
+    """The values of a setting's entries that are written COLUMN=VALUE. Either may hold an equals sign."""
+    values: dict[str, list[str]] = {}
+    for entry in (entry for entry in entries if "=" in entry):
+        column, value = entry.rsplit("=", 1)
+        if column not in names:
+            column, value = entry.split("=", 1)
+        for name in alike(column, names):
+            values.setdefault(name, []).append(value.strip())
+    return values

@@ -21,6 +21,7 @@ from tensorrail.data.reading.periods import plan_periods, sum_periods
 from tensorrail.data.reading.repeats import merge_repeats
 from tensorrail.data.reading.table import Table, found_columns, place, to_table
 from tensorrail.data.reading.writing import spell
+from tensorrail.data.schema import Ranges
 from tensorrail.errors import UserError
 from tensorrail.phrases import counted
 from tensorrail.settings.reading import Reading
@@ -62,6 +63,7 @@ def read_series(
     target: str | None,
     features: Sequence[str] = (),
     hint: Reading | None = None,
+    ranges: Ranges | None = None,
     **more: Any,
 ) -> Table:
     """The columns of a `Layout`, whose other fields are in `more`, sorted by the keys and then oldest first.
@@ -80,7 +82,9 @@ def read_series(
                 "`group`, `time`, `target`, `features` and `known` must be different columns, "
                 f"not {layout.names}"
             )
-        table = join_time(to_table(cells, roles, reading, hint), cells, layout.time, layout.keys, hint)
+        table = join_time(
+            to_table(cells, roles, reading, hint, ranges), cells, layout.time, layout.keys, hint
+        )
         texts = [name for name in layout.known if roles[name] == "spare" and table.frame[name].dtype == "str"]
         doubtful = [name for name in texts if table.frame[name].nunique() > MAX_LEVELS]
         to_table(cells, dict.fromkeys(doubtful, "any"), reading, hint)  # It names a faulty cell, if any is.

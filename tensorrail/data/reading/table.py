@@ -8,9 +8,10 @@ from typing import Any
 import pandas as pd
 
 from tensorrail.data.reading.bulk import read_needed
-from tensorrail.data.reading.cells import CellError, Cells, loose_name
+from tensorrail.data.reading.cells import CellError, Cells, alike, loose_name
 from tensorrail.data.reading.columns import Converter, Role, for_pandas
 from tensorrail.data.reading.files import Source, naming, read_cells
+from tensorrail.data.schema import Ranges
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 
@@ -24,10 +25,12 @@ class Table:
     notes: list[str]  # Sentences on all that was skipped, dropped, merged or is suspicious.
     reading: Reading  # The settings, with the formats and codes that the file showed filled in.
     units: dict[str, str] = field(default_factory=dict)  # What was taken off a column's numbers: kg, %, $.
-    doubts: dict[str, UserError] = field(default_factory=dict)  # By column: a 999 that was taken as missing.
+    doubts: dict[str, UserError] = field(
+        default_factory=dict
+    )  # By column: a doubtful code that was taken as missing.
 
     def require_sure(self, target: str) -> None:
-        """An input loses little if a real 999 counts as missing, but a target would lose its peak."""
+        """An input loses little if a real 999 counts as missing, but a target would lose its extreme."""
         if target in self.doubts:
             raise self.doubts[target]
 
@@ -42,13 +45,14 @@ def read_table(
     numbers: Sequence[str] = (),
     spare: Sequence[str] = (),
     every_row: bool = False,
+    ranges: Ranges | None = None,
 ) -> Table:
     """Read `columns`, or all of them, under the names given. Other columns are not checked.
 
     Those in `text` stay text whatever they look like, and those in `numbers` must be numbers. `hint`, the
     reading of an earlier file, settles what this one leaves open. With `every_row`, a row without values
     is kept if cases follow it, so that predictions line up with the file. A frame never loses a row.
-    A doubt in a `spare` column is no error: it stays text.
+    A doubt in a `spare` column is no error: it stays text. The `ranges` of training settle what -999 is.
     """
 
     def roles(cells: Cells) -> dict[str, Role]:
@@ -62,7 +66,7 @@ def read_table(
         cells = read_needed(
             source, reading, hint, lambda head: place(roles(head), head, reading, hint), every_row
         )
-        return to_table(cells, roles(cells), reading, hint)
+        return to_table(cells, roles(cells), reading, hint, ranges)
 
 
 def header(source: Source, reading: Reading) -> list[str]:
@@ -73,10 +77,10 @@ def header(source: Source, reading: Reading) -> list[str]:
 
 def find_column(name: str, names: Sequence[str]) -> str:
     """The one of `names` that is meant, regardless of padding and letter case."""
-    if len(alike := _alike(name, names)) == 1:
-        return alike[0]
+    if len(found := alike(name, names)) == 1:
+        return found[0]
     loose = {loose_name(other): other for other in names}
-    near = alike or [loose[match] for match in difflib.get_close_matches(loose_name(name), loose, 1)]
+    near = found or [loose[match] for match in difflib.get_close_matches(loose_name(name), loose, 1)]
     suggestion = f" (did you mean {' or '.join(map(repr, near))}?)" if near else ""
     listed = ", ".join(map(repr, names[:NAMES_SHOWN])) + ", …" * (len(names) > NAMES_SHOWN)
     raise CellError(f"there is no column {name!r}{suggestion}; the columns are {listed}", name)
@@ -84,7 +88,7 @@ def find_column(name: str, names: Sequence[str]) -> str:
 
 def found_columns(wanted: Iterable[str], names: Sequence[str]) -> dict[str, str]:
     """For each of the wanted columns that is there, the one of `names` that is meant."""
-    return {name: alike[0] for name in wanted if len(alike := _alike(name, names)) == 1}
+    return {name: found[0] for name in wanted if len(found := alike(name, names)) == 1}
 
 
 def locate(name: str, cells: Cells) -> int:
@@ -103,19 +107,26 @@ def place(
     roles: Mapping[str, Role], cells: Cells, reading: Reading, hint: Reading | None = None
 ) -> dict[int, Role]:
     """The roles by position, with `text_columns` applied."""
-    texts = {loose_name(name) for name in [*reading.text_columns, *(hint.text_columns if hint else [])]}
+    listed = [*reading.text_columns, *(hint.text_columns if hint else [])]
+    texts = {name for each in listed for name in alike(each, cells.names)}
     placed = {locate(name, cells): role for name, role in roles.items()}
     if not texts:
         return placed
     return {
-        at: "verbatim" if role in LOOSE_ROLES and loose_name(cells.names[at]) in texts else role
+        at: "verbatim" if role in LOOSE_ROLES and cells.names[at] in texts else role
         for at, role in placed.items()
     }
 
 
-def to_table(cells: Cells, roles: Mapping[str, Role], reading: Reading, hint: Reading | None = None) -> Table:
+def to_table(
+    cells: Cells,
+    roles: Mapping[str, Role],
+    reading: Reading,
+    hint: Reading | None = None,
+    ranges: Ranges | None = None,
+) -> Table:
     converter = Converter(cells, reading, hint)
-    columns, units = convert(converter, roles)
+    columns, units = convert(converter, roles, ranges)
     columns = {name: for_pandas(values) for name, values in columns.items()}
     frame = pd.DataFrame(columns, index=pd.Index(cells.lines, name="line"), copy=False)
     own_names = {name: cells.names[locate(name, cells)] for name in roles}
@@ -123,17 +134,17 @@ def to_table(cells: Cells, roles: Mapping[str, Role], reading: Reading, hint: Re
     return Table(frame, cells.notes + converter.notes, converter.conventions.settled(), units, doubts)
 
 
-def convert(converter: Converter, roles: Mapping[str, Role]) -> tuple[dict[str, Any], dict[str, str]]:
+def convert(
+    converter: Converter, roles: Mapping[str, Role], ranges: Ranges | None
+) -> tuple[dict[str, Any], dict[str, str]]:
     """Under the names given, each column's array and its unit if it has one."""
     cells = converter.cells
+    if ranges is not None:
+        converter.ranges = {
+            cells.names[locate(name, cells)]: ranges[name] for name in roles if name in ranges
+        }
     placed = place(roles, cells, converter.reading, converter.conventions.hint)
     converted = {at: converter.array(at, role) for at, role in placed.items()}
     positions = {name: locate(name, cells) for name in roles}
     units = {name: unit for name, at in positions.items() if (unit := converter.units.get(cells.names[at]))}
     return {name: converted[at] for name, at in positions.items()}, units
-
-
-def _alike(name: str, names: Sequence[str]) -> list[str]:
-    if name.strip() in names:
-        return [name.strip()]
-    return [other for other in names if loose_name(other) == loose_name(name)]

@@ -14,7 +14,7 @@ from tensorrail.data.reading.files import Source, naming, read_pieces
 from tensorrail.data.reading.kinds import kind_of
 from tensorrail.data.reading.table import convert, found_columns, locate
 from tensorrail.data.reading.writing import spell
-from tensorrail.data.schema import Column
+from tensorrail.data.schema import Column, ranges_of
 from tensorrail.errors import UserError
 from tensorrail.settings.reading import Reading
 
@@ -61,15 +61,10 @@ def typed_pieces(
             converter = Converter(cells, reading, hint)
             for column in (column for column in columns if column.type == "time"):
                 converter.clocks[cells.names[locate(column.name, cells)]] = column.unit or ""
-            converter.ranges = {
-                cells.names[locate(column.name, cells)]: (known[0], known[100])
-                for column in columns
-                if column.summary and (known := column.summary.percentiles)
-            }
             roles: dict[str, Role] = {}
             for column in columns:  # A key that a feature step takes has the type that the step expects.
                 roles.setdefault(column.name, "key" if column.role == "key" else ROLES.get(column.type, text))
-            values, shown = convert(converter, roles)
+            values, shown = convert(converter, roles, ranges_of(columns))
             _same_formats(formats, converter.conventions.found, cells)
             for column in columns:
                 if column.type == "number" and (unit := shown.get(column.name)):

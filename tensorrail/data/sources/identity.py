@@ -9,20 +9,13 @@ import pandas as pd
 
 from tensorrail.data import hashing, likeness
 from tensorrail.data.calendars.calendar import as_numbers
+from tensorrail.data.reading.id_names import ENTITY_NAME, ID_NAME, names_an_id
 from tensorrail.data.reading.table import find_column, found_columns
 from tensorrail.data.reading.writing import spell
 from tensorrail.data.schema import Column
 from tensorrail.data.storage.dataset import Dataset
 from tensorrail.settings.dataset import TableSource
 
-ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)\W*$|^id[\W_])|[a-z]I[dD]$|编号$")
-NUMBER_NAME = re.compile(r"(?i:(^|[\W_])(index|key|no|number)\W*$)|#$|序号$")
-ENTITY_NAME = re.compile(
-    r"\W*(patient|subject|participant|person|respondent|customer|client|user|member|account|employee|student"
-    r"|player|speaker|animal|household|device|machine|subj|mrn|pid|(u?subj|cust|pat|pt|emp)(?=[\W_]*(id|n)))"
-    r"[\W_]*(id|no|nr|nbr|num|number|code|key|name)?\W*",
-    re.IGNORECASE,
-)
 KIND_NAME = re.compile(
     r"type|categor|class|status|source|method|group|level|region|country|zip|post", re.IGNORECASE
 )
@@ -137,8 +130,7 @@ def _stays(frame: pd.DataFrame, name: str, target: str, time: str) -> bool:
 
 
 def is_id(name: str, known: pd.Series) -> bool:
-    marked = any(pattern.search(name) for pattern in (ID_NAME, NUMBER_NAME)) or ENTITY_NAME.fullmatch(name)
-    return bool(marked) and _is_whole(known) and known.nunique() > 0.9 * len(known)
+    return names_an_id(name) and _is_whole(known) and known.nunique() > 0.9 * len(known)
 
 
 def numbers_the_rows(known: pd.Series) -> bool:

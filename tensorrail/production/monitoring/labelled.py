@@ -9,6 +9,7 @@ import pandas as pd
 
 from tensorrail.data import hashing
 from tensorrail.data.reading.table import read_table
+from tensorrail.data.schema import Schema, ranges_of
 from tensorrail.data.sources.columns import input_values
 from tensorrail.data.sources.images import PART_FOLDERS
 from tensorrail.data.storage.dataset import Part
@@ -45,7 +46,9 @@ def score_file(name: str, file: Path, force: bool, reading: dict[str, Any]) -> F
     else:
         frame = Prediction.of(predictor.schema.task)(predictor.final).answers(query)
         labels = (
-            _folders(frame, question) if predictor.schema.image_shape else _targets(frame, query, question)
+            _folders(frame, question)
+            if predictor.schema.image_shape
+            else _targets(frame, query, question, predictor.schema)
         )
         frame = frame.assign(
             actual=labels, baseline=constant_of(predictor.card, reference), **baseline_shares(question)
@@ -66,10 +69,11 @@ def score_file(name: str, file: Path, force: bool, reading: dict[str, Any]) -> F
     return FileScore(model.version, Outcomes(frame, question), reference.metrics.get("test", {}))
 
 
-def _targets(answers: pd.DataFrame, query: Query, question: Question) -> pd.Series:
+def _targets(answers: pd.DataFrame, query: Query, question: Question, schema: Schema) -> pd.Series:
     target = question.target
     text, numbers = ([target], []) if question.shares else ([], [target])
-    table = read_table(query.data, query.reading, [target], text, query.hint, numbers=numbers)
+    ranges = ranges_of([schema.target])
+    table = read_table(query.data, query.reading, [target], text, query.hint, numbers=numbers, ranges=ranges)
     if question.unit and (unit := table.units.get(target, question.unit)) != question.unit:
         raise UserError(f"{target!r} is in {unit} in {query.name}, and was in {question.unit} in training")
     labels = table.frame[target].dropna()

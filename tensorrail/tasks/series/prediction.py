@@ -13,7 +13,7 @@ from tensorrail.data.reading.columns import Role
 from tensorrail.data.reading.files import Source
 from tensorrail.data.reading.series import Layout, read_series
 from tensorrail.data.reading.table import Table
-from tensorrail.data.schema import Column
+from tensorrail.data.schema import Column, ranges_of
 from tensorrail.data.sources.keys import with_ended
 from tensorrail.data.sources.known import with_future, with_known
 from tensorrail.data.sources.series import from_table, split_off_future
@@ -107,7 +107,8 @@ class ForecastingPrediction(Prediction):
         return Layout(time, target, features, keys, known, schema.every)
 
     def _read(self, query: Query, data: Source, layout: Layout) -> Table:
-        table = read_series(data, query.reading, hint=query.hint, **vars(layout))
+        ranges = ranges_of(self.schema.columns)
+        table = read_series(data, query.reading, hint=query.hint, ranges=ranges, **vars(layout))
         query.note(*table.notes)
         return table
 

@@ -31,6 +31,43 @@ def test_a_code_far_from_the_other_values_is_missing(low, high, extra, codes):
     assert read_table(pd.DataFrame({"x": values}), Reading(missing=["x=none"])).frame.x.tolist() == values
 
 
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("unit_price", [*range(5, 60), 999]),
+        ("tag", [*np.arange(5, 100, 5) - 0.01, 999.99]),
+        ("visits", [*np.geomspace(1, 200, 30).round(), 999]),
+        ("Balance", [*range(0, 5000, 100), -99]),
+        ("profit", [*range(10, 60), -99]),
+        ("sales", [*range(5, 600, 10), 999, -999]),
+        ("CustomerID", [*range(1, 50), 999]),
+        ("patient", [*range(1, 50), 999, 999]),
+        ("store", [*range(1, 20), 999]),
+    ],
+)
+def test_a_price_a_loss_a_peak_and_an_id_are_real(name, values):
+    assert read_table(pd.DataFrame({name: values}), Reading()).frame[name].tolist() == values
+
+
+def test_columns_with_like_names_keep_their_own_settings(saved):
+    path = saved("Customer Id,CustomerID,T,t,a=b\n1,1,0,0,0\n2,2,1,1,1\n")
+    frame = read_table(path, Reading(missing=["T=0", "a=b=1"], text_columns=["CustomerID"])).frame
+    assert frame.isna().sum().tolist() == [0, 0, 1, 0, 1]
+    assert frame.iloc[0, :2].tolist() == [1, "1"]
+
+
+def test_a_target_s_only_negative_value_must_be_settled(saved):
+    path = saved("t,y\n" + "".join(f"{t},{-99 if t == 5 else t * 70}\n" for t in range(30)))
+    with pytest.raises(UserError, match=r"'y', line 7: '-99' is below 0.*'y=-99'.*'y=none'"):
+        read_series(path, Reading(), "t", "y")
+
+
+@pytest.mark.parametrize(("low", "rows"), [(-200, 21), (0, 20)])
+def test_training_settles_a_code_in_a_new_history(low, rows):
+    frame = pd.DataFrame({"t": range(21), "y": [*range(20), -99]})
+    assert len(read_series(frame, Reading(), "t", "y", ranges={"y": (low, 50)}).frame) == rows
+
+
 def test_a_mark_may_be_for_one_column(saved):
     table = read_table(saved("a,b,c\n0,0,x\n1,<=1,y\n2,3,x\n"), Reading(missing=["A=0", "b=<=1", "c=y"]))
     assert table.frame.isna().sum().tolist() == [1, 1, 1] and table.frame.b.iloc[0] == 0

@@ -11,6 +11,7 @@ from tensorrail.data.reading import parquet
 from tensorrail.data.sources.columns import table_dataset
 from tensorrail.data.sources.load import load_source
 from tensorrail.errors import UserError
+from tensorrail.models.backend import tf
 from tensorrail.settings.params import parse_source
 from tensorrail.tasks.tables.categories import CategoryCoder, category_codes
 
@@ -69,3 +70,7 @@ def test_a_lone_row_s_code_is_missing_as_in_training(trained, tmp_path):
         for cell in (np.nan, 999, -9999)
     }
     assert len(answers) == 1
+    model.export(tmp_path / "export")
+    exported = tf.saved_model.load(str(tmp_path / "export"))
+    given = tf.constant([np.nan, 999, -9999], tf.float64)
+    np.testing.assert_allclose(exported.predict({"size": given})["prediction"], [*answers] * 3, rtol=1e-6)
