@@ -102,7 +102,7 @@ def _added_columns(old: Source, path: Path, changes: dict[str, Any]) -> dict[str
     except UserError:  # The new file may be the cure.
         return {}
     names = header(path, old.model_copy(update=changes))
-    kept = found_columns(names, before)
+    kept = set(found_columns(before, names).values())
     added = [name for name in names if name not in kept and name not in old.added_columns]
     # A column under a new name, or in another's place, moves the rows anyway.
     return {"added_columns": [*old.added_columns, *added]} if added and len(kept) == len(before) else {}

@@ -56,8 +56,7 @@ def typed_pieces(
     with naming(source):
         for cells, done in read_pieces(source, reading):
             if columns is None:
-                found = found_columns((column.name for column in optional), cells.names)
-                columns = [*needed, *(column for column in optional if column.name in found)]
+                columns = _present(needed, optional, cells.names)
             converter = Converter(cells, reading, hint)
             for column in (column for column in columns if column.type == "time"):
                 converter.clocks[cells.names[locate(column.name, cells)]] = column.unit or ""
@@ -74,6 +73,16 @@ def typed_pieces(
             notes = [*cells.notes, *converter.notes, *_other_formats(formats, hint)]
             yield Piece(values, cells.lines, notes, shown, done)
             hint = (hint or Reading()).model_copy(update=formats) if formats else hint
+
+
+def _present(needed: Sequence[Column], optional: Sequence[Column], names: list[str]) -> list[Column]:
+    """A file's `CustomerID` may stand for a model's `Customer Id`, but not where the model has both."""
+    wanted = {column.name for column in (*needed, *optional)}
+    found = found_columns(wanted, names)
+    taken = {name for name, own in found.items() if own != name and own in wanted}
+    if lacking := [column.name for column in needed if column.name in taken]:
+        raise UserError(f"there is no column {lacking[0]!r}; {found[lacking[0]]!r} is another of the model's")
+    return [*needed, *(column for column in optional if column.name in found.keys() - taken)]
 
 
 def typed_frame(

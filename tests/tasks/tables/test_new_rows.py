@@ -8,11 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tensorrail.data.reading import parquet
+from tensorrail.data.reading.typed import typed_frame
+from tensorrail.data.schema import Column
 from tensorrail.data.sources.columns import table_dataset
 from tensorrail.data.sources.load import load_source
 from tensorrail.errors import UserError
 from tensorrail.models.backend import tf
 from tensorrail.settings.params import parse_source
+from tensorrail.settings.reading import Reading
 from tensorrail.tasks.tables.categories import CategoryCoder, category_codes
 
 LABELS = st.sampled_from(["", "a", "A", "É", "é", "1", "1.0", "01", "True", "true", "0", "-0", "false"])
@@ -74,3 +77,12 @@ def test_a_lone_row_s_code_is_missing_as_in_training(trained, tmp_path):
     exported = tf.saved_model.load(str(tmp_path / "export"))
     given = tf.constant([np.nan, 999, -9999], tf.float64)
     np.testing.assert_allclose(exported.predict({"size": given})["prediction"], [*answers] * 3, rtol=1e-6)
+
+
+def test_one_column_does_not_stand_for_two_with_like_names():
+    spaced, joined = (Column(name=name, role="known", type="number") for name in ("Lot Area", "LotArea"))
+    frame = pd.DataFrame({"LotArea": [1.0]})
+    assert list(typed_frame(frame, [spaced], [], Reading())) == ["Lot Area"]
+    assert list(typed_frame(frame, [joined], [spaced], Reading())) == ["LotArea"]
+    with pytest.raises(UserError, match="there is no column 'Lot Area'"):
+        typed_frame(frame, [spaced, joined], [], Reading())
