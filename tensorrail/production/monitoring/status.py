@@ -19,7 +19,6 @@ from tensorrail.production.standing import excess
 VERDICTS: dict[str, tuple[Literal["good", "warning", "unknown"], str]] = {
     "beats the baseline": ("good", "Better than a simple rule"),
     "no better than the baseline": ("warning", "No better than a simple rule"),
-    "no better than a constant": ("warning", "No better than a constant"),
     "worse than the baseline": ("warning", "Worse than a simple rule"),
     "too few cases to tell": ("unknown", "Too few cases to tell"),
 }
