@@ -17,7 +17,7 @@ from tensorrail.models.predictor import Graphs, Predictor
 from tensorrail.models.scores import member_scores
 from tensorrail.settings.evaluate import Evaluate
 from tensorrail.tasks.encoding import TensorFunction
-from tensorrail.tasks.scoring import HeldOut, held_out, leading_metric, metric_of_loss
+from tensorrail.tasks.scoring import HeldOut, Scores, held_out, leading_metric, metric_of_loss
 
 LEAST_WEIGHT = 0.1  # Less gains too little for the time that a member takes to refit and to answer.
 
@@ -60,11 +60,18 @@ class Validation:
     def _weighted(self, card: Card, answers: Mapping[str, np.ndarray], weights: list[float]) -> Card:
         members = {
             name: member.model_copy(
-                update={"weight": weight, "validation": member_scores(card, self._cases, answers[name])}
+                update={"weight": weight, "validation": self._scores(card, answers[name])}
             )
             for (name, member), weight in zip(card.members.items(), weights, strict=True)
         }
         return replace(card, members=members)
+
+    def _scores(self, card: Card, answers: np.ndarray) -> Scores:
+        """A member's. The cost of mistaken classes needs a threshold, and the blend has none yet."""
+        cases = self._cases
+        if card.costs and card.schema.classes:
+            cases = replace(cases, truth=cases.truth.deciding(self._decision(answers)))
+        return member_scores(card, cases, answers)
 
     @cached_property
     def _cases(self) -> HeldOut:

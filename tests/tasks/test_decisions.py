@@ -59,6 +59,14 @@ def test_costs_set_the_threshold_and_lead_the_scores(built):
     assert metrics["baseline"]["cost"] == pytest.approx(0.95, abs=0.2)
 
 
+def test_costs_score_each_member_of_a_blend(built):
+    blend = {"kind": "blend", "members": {"line": LINEAR, "ridge": {"kind": "ridge"}}}
+    predictor, report = built(RARE, {"false_negative_cost": 19}, blend)
+    assert report.metrics["decision"]["threshold"] == pytest.approx(1 / 20)
+    costs = [member.validation["cost"] for member in predictor.card.members.values()]
+    assert costs == pytest.approx([report.metrics["validation"]["cost"]] * 2, rel=0.2)
+
+
 def test_a_precision_out_of_reach_is_refused(built):
     noise = table_dataset({"a": X[0].round()}, X[2] > 1, "classification", "y")
     with pytest.raises(UserError, match=r"no threshold reaches 0\.99"):
