@@ -35,6 +35,7 @@ def test_a_clone_pulls_the_same_model_and_has_nothing_to_build(built, clone, tmp
     assert colleague.run("git", "status", "--porcelain").stdout == ""
 
 
+@pytest.mark.routine
 def test_conflicts_in_the_lock_and_the_metrics_are_rebuilt_away(built):
     scores = {}
     for branch, steps in (("theirs", 5), ("ours", 10)):

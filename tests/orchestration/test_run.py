@@ -64,6 +64,7 @@ def test_a_server_that_is_down_gets_one_line(toy):
         assert "check PREFECT_API_URL" in toy.run("tensorrail", "run", code=1).splitlines()[-1]
 
 
+@pytest.mark.routine
 def test_runs_never_overlap_and_outlive_no_interruption(toy):
     for stage in TRAINS:
         (toy / f"control/{stage}.hold").touch()
